@@ -87,7 +87,7 @@ def _asks_for_json(arguments: list[str]) -> bool:
 
 def main() -> None:
     # Nearly all that a command makes lives until it ends, so frequent collections find nothing.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         # Windows would write a file or a pipe in its old code page. A terminal keeps its own encoding, and
         # must not lose a verdict to one character.

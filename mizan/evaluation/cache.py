@@ -1,7 +1,7 @@
 """Replies that gave a verdict, one file for each call, so that a crash loses only the calls in flight."""
 
 # Every call passes through here, and `os` on strings costs a fraction of `pathlib`.
-# ruff: noqa: PTH103, PTH108, PTH120, PTH123
+# ruff: noqa: PTH103, PTH108, PTH120
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 from mizan.evaluation.jobs import Job
 from mizan.evaluation.judging import Answer, Prepared
 from mizan.files import cache_folder
-from mizan.judges.base import Observer
+from mizan.judges.base import Observer, Route
 from mizan.kinds.requests import Media, Reply
 from mizan.kinds.strict_json import is_number
 from mizan.results.result import Result
@@ -23,6 +26,8 @@ from mizan.results.result import Result
 _VERSION = "v1"
 # No real count, time or score is larger, and sums of these stay finite.
 _MOST = 2**53
+_ADDED_LATER: dict[str, Any] = {"served_model": None, "adaptations": [], "media_changes": {}, "chances": []}
+_values_of = itemgetter(*Reply._fields, "seconds")
 
 Key = bytes | None
 """A digest of all that decides a call's reply. None where the reply is not to be kept or shared."""
@@ -40,10 +45,10 @@ class VerdictCache:
         route, made, requests = prepared.route, prepared.provenance, prepared.plan.requests
         if job.fresh or not (self._folder and route and route.cacheable):
             return (None,) * len(requests)
-        judge: tuple[str, ...] = (route.judge, route.model, route.service, route.endpoint, route.location)
-        judge += (route.params,) if route.params else ()
-        shared = (made.template, made.spec_hash, judge, job.repeat)
-        return tuple(hashlib.sha256(_as_json((shared, each)).encode()).digest() for each in requests)
+        start = _key_start(made.template, made.spec_hash, route, job.repeat)
+        return tuple(
+            [hashlib.sha256(f"{start}{_as_json(_plain(each))}]".encode()).digest() for each in requests]
+        )
 
     def answers(self, keys: Sequence[Key], prepared: Prepared) -> list[Answer | None]:
         """Where all are there, their verdict shows whether they are sound. Otherwise each is tried alone."""
@@ -57,23 +62,21 @@ class VerdictCache:
         if key is None:
             return None
         try:
-            with open(self._place(key), "rb", buffering=0) as stream:
-                kept = json.loads(stream.readall().decode())
-        except (OSError, ValueError, RecursionError):
+            file = os.open(self._place(key), os.O_RDONLY)
+            try:
+                data = os.read(file, os.fstat(file).st_size)
+            finally:
+                os.close(file)
+            return _answer_in(json.loads(data.decode()))
+        except (OSError, ValueError, RecursionError, LookupError, TypeError):
             return None
-        if not _is_entry(kept):
-            return None
-        made = kept.get("served_model"), tuple(kept.get("adaptations", ())), kept.get("media_changes", {})
-        said = kept["text"], kept["score"], kept["choice"], tuple(kept["raw"]), kept["tokens"]
-        reply = Reply(*said, *made, kept.get("chances", ()))
-        return Answer(reply, seconds=float(kept["seconds"]), cached=True, cost=0.0)
 
     def keep(self, key: Key, answer: Answer, prepared: Prepared, result: Result | None) -> None:
         """A reply that has just come. `result` is that of its case, unless other calls are still out."""
         if key is None or answer.reply is None:
             return
         if (result and not result.error) or _is_sound(answer.reply, prepared):
-            self._write(key, _as_json({**_plain(answer.reply), "seconds": round(answer.seconds, 3)}))
+            self._write(key, _as_json({**answer.reply._asdict(), "seconds": round(answer.seconds, 3)}))
 
     def review(self, keys: Sequence[Key], answers: Sequence[Answer | None], result: Result) -> None:
         """Replies that are each sound may still give no verdict together, and that must not last."""
@@ -101,38 +104,45 @@ class VerdictCache:
                 self._observer.notice(f"Verdicts are not being cached in {self._folder}: {error.strerror}.")
 
     def _place(self, key: bytes) -> str:
-        return f"{self._folder}{os.sep}{key[:1].hex()}{os.sep}{key[1:].hex()}.json"
+        name = key.hex()
+        return f"{self._folder}{os.sep}{name[:2]}{os.sep}{name[2:]}.json"
 
 
-def _is_entry(kept: Any) -> bool:
-    """By hand, since a run should not wait for a library of records to load."""
-    match kept:
-        case {
-            "text": str(),
-            "score": score,
-            "choice": str() | None,
-            "raw": list(raw),
-            "tokens": dict(tokens),
-            "seconds": seconds,
-        }:
-            return (
-                (score is None or (is_number(score) and abs(score) < _MOST))
-                and isinstance(kept.get("served_model"), str | None)
-                and isinstance(adaptations := kept.get("adaptations", []), list)
-                and isinstance(changes := kept.get("media_changes", {}), dict)
-                and all(isinstance(each, str) for each in (*raw, *adaptations, *changes.values()))
-                and all(type(each) is int and 0 <= each < _MOST for each in tokens.values())
-                and _are_chances(kept.get("chances", []))
-                and is_number(seconds)
-                and 0 <= seconds < _MOST
-            )
-    return False
+@lru_cache(maxsize=256)
+def _key_start(template: str, spec_hash: str, route: Route, repeat: int) -> str:
+    """A key is the hash of a JSON pair: what many calls share, which is encoded here, then the request."""
+    judge: tuple[str, ...] = (route.judge, route.model, route.service, route.endpoint, route.location)
+    judge += (route.params,) if route.params else ()
+    return f"[{_as_json((template, spec_hash, judge, repeat))}, "
 
 
-def _are_chances(kept: Any) -> bool:
-    return isinstance(kept, list) and all(
-        isinstance(row, list) and all(is_number(each) and 0 <= each <= 1 for each in row) for row in kept
+def _answer_in(entry: Any) -> Answer | None:
+    """Checked by hand, since a run should not wait for a library of records to load."""
+    text, score, choice, raw, tokens, model, adaptations, changes, chances, seconds = _values_of(
+        _ADDED_LATER | entry
     )
+    is_whole = (
+        type(raw) is type(adaptations) is type(chances) is list
+        and type(tokens) is type(changes) is dict
+        and {*map(type, (text, *raw, *adaptations, *changes.values()))} == {str}
+        and {type(choice), type(model)} <= {str, NoneType}
+        and {*map(type, tokens.values())} <= {int}
+        and all(map(_is_amount, (seconds, *tokens.values())))
+        and (score is None or (is_number(score) and abs(score) < _MOST))
+        and all(map(_are_chances, chances))
+    )
+    if not is_whole:
+        return None
+    reply = Reply(text, score, choice, tuple(raw), tokens, model, tuple(adaptations), changes, chances)
+    return Answer(reply, seconds=float(seconds), cached=True, cost=0.0)
+
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < _MOST
+
+
+def _are_chances(row: Any) -> bool:
+    return type(row) is list and all(is_number(each) and 0 <= each <= 1 for each in row)
 
 
 def _is_sound(reply: Reply, prepared: Prepared) -> bool:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import threading
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 from mizan.confinement import spend_calls
 from mizan.errors import MizanError, VerdictError, unexpected
 from mizan.evaluation.budget import Budget
-from mizan.evaluation.judging import Answer, Judging, Prepared, has_media
+from mizan.evaluation.judging import Answer, Judging, Prepared
 from mizan.evaluation.pacing import Breaker, Throttle
 from mizan.evaluation.prices import billed_tokens
 from mizan.evaluation.tokens import calls_in, estimate_tokens
 from mizan.judges.base import Route
 from mizan.judges.retry import QuotaSpentError, with_retries
-from mizan.kinds.requests import Request
+from mizan.kinds.requests import Request, any_media
 
 _LONG_WAIT = 15
 # The call was turned away, and so costs nothing.
@@ -116,7 +115,7 @@ class Caller:
     def _attempt(self, request: Request, route: Route, metric: str) -> Answer:
         self._unless_stopped(route, metric)
         changes: dict[str, str] = {}
-        if has_media(request):
+        if any_media(request.parts):
             request, changes = self._judging.fitter.rendered(request)
         with self._throttle.turn():
             self._unless_stopped(route, metric)
@@ -129,7 +128,7 @@ class Caller:
                 raise
             except Exception as error:
                 raise unexpected(error) from error
-        reply = replace(reply, media_changes=changes) if changes else reply
+        reply = reply._replace(media_changes=changes) if changes else reply
         return Answer(reply, seconds=time.monotonic() - start)
 
     def _unless_stopped(self, route: Route, metric: str) -> None:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mizan.changes.spec_hash import spec_hash
@@ -20,7 +21,7 @@ from mizan.judges.choose import choose_model, open_judge, require_allowed_model
 from mizan.kinds import kind_of
 from mizan.kinds.base import CallSettings, Plan, Values, Verdict
 from mizan.kinds.expected import meets
-from mizan.kinds.requests import Assessment, Media, Poll, Question, Reply, Request
+from mizan.kinds.requests import Assessment, Media, Poll, Question, Reply, Request, any_media
 from mizan.messages import option
 from mizan.packs.discovery import Catalog
 from mizan.packs.model import Template
@@ -31,6 +32,9 @@ from mizan.sources.tree import Revision
 
 if TYPE_CHECKING:
     from mizan.evaluation.fitting import Fitter
+
+_VERDICT_FIELDS = tuple(Verdict.__dataclass_fields__)
+_decided = attrgetter(*_VERDICT_FIELDS)
 
 
 @dataclass(slots=True)
@@ -53,6 +57,7 @@ class Judging:
         self.prices = Prices(context)
         self._catalog = catalog
         self._models: dict[str | None, str] = {}
+        self._asked: dict[tuple[int, bool | None], CallSettings] = {}
         self._provenances: dict[tuple[int, bool | None, Route | None], Provenance] = {}
         self._text_routes: dict[int, Route] = {}
         self._revisions: dict[str, Revision] = {}
@@ -85,13 +90,13 @@ class Judging:
     def prepare(self, job: Job, template: Template) -> Prepared:
         """Raises a `MizanError` for whatever the judge can't do. Calls nothing."""
         kind = kind_of(template)
-        asked = self.call_settings(template, assess=kind.judged and self.judge.assesses)
-        if kind.judged and self.judge.polls:
-            asked = asked._replace(poll=True)
-        if job.flip is not None:
-            asked = asked._replace(flip=job.flip)
+        if not (asked := self._asked.get((id(template), job.flip))):
+            asked = self.call_settings(template, assess=kind.judged and self.judge.assesses)
+            flip = asked.flip if job.flip is None else job.flip
+            asked = asked._replace(poll=kind.judged and self.judge.polls, flip=flip)
+            self._asked[id(template), job.flip] = asked
         plan = kind.plan(template, job.values, asked)
-        if plan.requests and has_media(plan.requests[0]):
+        if plan.requests and any_media(plan.requests[0].parts):
             made = self.fitter.renditions(plan.requests[0], template)
             plan = kind.plan(template, {name: made.get(v, v) for name, v in job.values.items()}, asked)
         request = plan.requests[0] if plan.requests else None
@@ -126,7 +131,7 @@ class Judging:
 
     def _route(self, template: Template, request: Request) -> Route:
         """Only media can send one of a template's cases elsewhere than the others, or be refused."""
-        if has_media(request):
+        if any_media(request.parts):
             model = self.options.model or self.judge.picture_model or self._model(template)
             return self._route_to(model, request)
         if id(template) not in self._text_routes:
@@ -169,10 +174,6 @@ class Judging:
         return replace(
             provenance, judge=route.judge, model=route.model, service=route.service, location=place
         )
-
-
-def has_media(request: Request) -> bool:
-    return any(isinstance(part, Media) for part in request.parts)
 
 
 def _settings(template: Template, plan: Plan, asked: CallSettings) -> dict[str, Any]:
@@ -246,18 +247,10 @@ def conclude(
 ) -> Result:
     """One failed call fails the verdict: the rest of its samples would pass for the whole."""
     replies = [each.reply for each in answers if each.reply]
-    tokens: dict[str, int] = {}
-    for used in (each.reply or each.fault for each in answers if not each.skipped):
-        for name, count in used.tokens.items() if used else ():
-            tokens[name] = tokens.get(name, 0) + count
-    known: dict[str, Any] = _identity(job) | {
-        "provenance": (attribution or Attribution(Observer())).of(prepared.provenance, replies),
-        "tokens": tokens or None,
-        "cost": total([each.cost for each in answers]),
-        "full_cost": _full_cost(prepared, answers, prices),
-        "seconds": round(sum(each.seconds for each in answers), 3) if answers else None,
-        "raw": tuple(_raw_texts(answers)) or None if keep_raw else None,
-    }
+    known = _identity(job) | _usage(prepared, answers, prices)
+    known["provenance"] = (attribution or Attribution(Observer())).of(prepared.provenance, replies)
+    if keep_raw:
+        known["raw"] = tuple(_raw_texts(answers)) or None
     if len(replies) < len(answers):
         failed = min((each for each in answers if each.fault), key=lambda each: each.skipped)
         assert failed.fault is not None
@@ -271,22 +264,36 @@ def conclude(
         raise
     except Exception as error:
         return _failure(unexpected(error), known)
-    decided = {name: getattr(verdict, name) for name in Verdict.__dataclass_fields__}
+    known.update(zip(_VERDICT_FIELDS, _decided(verdict), strict=True))
     if replies and replies[0].media_changes:
-        decided["warnings"] += tuple(_changed_media(job, replies[0]))
+        known["warnings"] += tuple(_changed_media(job, replies[0]))
     if "" in job.values.values():
-        decided["warnings"] += tuple(_empty_inputs(job))
-    cached = bool(answers) and all(each.cached for each in answers)
-    return Result(**known, **decided, status="ok", meets_expected=met, cached=cached)
+        known["warnings"] += tuple(_empty_inputs(job))
+    cached = {each.cached for each in answers} == {True}
+    return Result(status="ok", meets_expected=met, cached=cached, **known)
 
 
-def _full_cost(prepared: Prepared, answers: Sequence[Answer], prices: Prices | None) -> float | None:
-    costs = [each.cost for each in answers]
-    for number, each in enumerate(answers):
-        if each.cached and each.reply and prepared.route and prices:
-            request = prepared.plan.requests[number]
-            costs[number] = prices.cost(prepared.route, request, each.reply.tokens, each.reply.served_model)
-    return total(costs)
+def _usage(prepared: Prepared, answers: Sequence[Answer], prices: Prices | None) -> dict[str, Any]:
+    tokens: dict[str, int] = {}
+    seconds, costs, full_costs = 0.0, [], []
+    for number, answer in enumerate(answers):
+        reply, cost = answer.reply, answer.cost
+        seconds += answer.seconds
+        costs.append(cost)
+        if answer.cached and reply and prepared.route and prices:
+            cost = prices.cost(
+                prepared.route, prepared.plan.requests[number], reply.tokens, reply.served_model
+            )
+        full_costs.append(cost)
+        if not answer.skipped and (used := reply or answer.fault):
+            for name, count in used.tokens.items():
+                tokens[name] = tokens.get(name, 0) + count
+    return {
+        "tokens": tokens or None,
+        "cost": total(costs),
+        "full_cost": total(full_costs),
+        "seconds": round(seconds, 3) if answers else None,
+    }
 
 
 def _raw_texts(answers: Sequence[Answer]) -> Iterator[str]:
@@ -326,7 +333,7 @@ def unprepared(job: Job, error: Exception) -> Result:
 
 
 def recorded_fields(values: Values) -> Mapping[str, Any]:
-    if not any(isinstance(each, Media) for each in values.values()):
+    if not any_media(values.values()):
         return values
     return {name: _describe(each) if isinstance(each, Media) else each for name, each in values.items()}
 

@@ -55,8 +55,9 @@ class Prices:
         self, route: Route, request: Request, tokens: Mapping[str, int], served: str | None = None
     ) -> float | None:
         """None where the price or the tokens are not known."""
-        price, counts = self.find(route, served), billed_tokens(tokens)
-        return 0.0 if price == FREE else price.of(request, *counts) if price and counts else None
+        if (price := self.find(route, served)) == FREE:
+            return 0.0
+        return price.of(request, *counts) if price and (counts := billed_tokens(tokens)) else None
 
     def obstacle(self, route: Route, served: str | None = None) -> MizanError:
         """Why a route has no price."""

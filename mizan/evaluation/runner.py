@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass
+from itertools import islice
 from typing import cast
 
 from mizan.confinement import require_calls
@@ -26,6 +27,8 @@ from mizan.results.result import Result
 
 # Results are handed over in batches, since waking a thread for each costs more than judging it.
 _GLANCE_SECONDS = 0.05
+# Each step is taken for this many jobs before the next, which keeps its code in the processor's caches.
+_LOOKED_UP_TOGETHER = 100
 
 Arrive = Callable[[Sequence[tuple[int, Result]]], None]
 
@@ -62,9 +65,8 @@ class Runner:
         # Rows that are the same share one reply. These are all but the first of them.
         self._sharers: defaultdict[Key, list[_PendingCall]] = defaultdict(list)
         calls: dict[object, _PendingCall] = {}
-        for index, job in enumerate(jobs):
-            judging.options.unless_stopped()
-            for key, call in self._plan(index, job):
+        for pending in self._looked_up(jobs):
+            for key, call in self._calls_for(pending):
                 if key in calls:
                     self._sharers[key].append(call)
                 else:
@@ -83,20 +85,33 @@ class Runner:
         if self._calls:
             self._make_calls(arrive)
 
-    def _plan(self, index: int, job: Job) -> Iterator[tuple[Key, _PendingCall]]:
-        """The calls that the job still needs."""
+    def _looked_up(self, jobs: Sequence[Job]) -> Iterator[_Pending]:
+        numbered = enumerate(jobs)
+        while batch := list(islice(numbered, _LOOKED_UP_TOGETHER)):
+            ready = [(index, job, made) for index, job in batch if (made := self._prepare(index, job))]
+            keys = [self._cache.keys(job, prepared) for _, job, prepared in ready]
+            yield from [
+                _Pending(index, job, prepared, its_keys, self._cache.answers(its_keys, prepared))
+                for (index, job, prepared), its_keys in zip(ready, keys, strict=True)
+            ]
+
+    def _prepare(self, index: int, job: Job) -> Prepared | None:
+        """None where the job has already ended in an error."""
+        self._judging.options.unless_stopped()
         if job.template is None:
             self._done.append((index, not_found(job)))
-            return
+            return None
         try:
-            prepared = self._judging.prepare(job, job.template)
+            return self._judging.prepare(job, job.template)
         except (MizanError, OSError):
             raise
         except Exception as error:
             self._done.append((index, unprepared(job, error)))
-            return
-        keys = self._cache.keys(job, prepared)
-        pending = _Pending(index, job, prepared, keys, self._cache.answers(keys, prepared))
+            return None
+
+    def _calls_for(self, pending: _Pending) -> Iterator[tuple[Key, _PendingCall]]:
+        """Those that the job still needs."""
+        prepared, keys = pending.prepared, pending.keys
         if prepared.route is None:
             self._without_calls.append(pending)
             return
@@ -106,10 +121,10 @@ class Runner:
             if result.error:
                 pending.answers = [None] * len(keys)
             else:
-                self._done.append((index, result))
+                self._done.append((pending.index, result))
         for number, answer in enumerate(pending.answers):
             if answer:
-                self._answered.add((prepared.route, job.metric))
+                self._answered.add((prepared.route, pending.job.metric))
             else:
                 yield keys[number], _PendingCall(pending, number)
 

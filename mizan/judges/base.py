@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from mizan.kinds.requests import Reply, Request
 
@@ -13,8 +12,7 @@ UNNAMED_MODEL = "default"
 """Stands for whichever model a server has, where the user names none."""
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(NamedTuple):
     """Where a request goes."""
 
     judge: str

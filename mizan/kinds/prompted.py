@@ -71,7 +71,7 @@ def questions(
 ) -> tuple[Question, ...]:
     parts, system = filled(template, values, ending)
     numbers = range(samples) if samples and samples > 1 else [None]
-    return tuple(Question(parts, system, schema, number) for number in numbers)
+    return tuple([Question(parts, system, schema, number) for number in numbers])
 
 
 def filled(template: Template, values: Values, ending: str) -> tuple[tuple[Part, ...], str]:
@@ -83,7 +83,7 @@ def filled(template: Template, values: Values, ending: str) -> tuple[tuple[Part,
             parts[-1] += part
         elif part:
             parts.append(part)
-    return tuple(parts), _system(template, values)
+    return tuple(parts), template.system and _system(template, values)
 
 
 def assessment(template: Template, values: Values, settings: CallSettings, ending: str = "") -> Assessment:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,10 @@ class Media:
 
 
 Part = str | Media
+
+
+def any_media(parts: Iterable[Part]) -> bool:
+    return any(isinstance(each, Media) for each in parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,8 +107,7 @@ class Assessment:
 Request = Question | Poll | Assessment
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(NamedTuple):
     """A judge's whole answer. A blocked, empty or truncated one is a `VerdictError` instead."""
 
     text: str = ""
@@ -113,13 +116,13 @@ class Reply:
     choice: str | None = None
     """`BASELINE`, `CANDIDATE` or `TIE`. Like `score`, only for an `Assessment`, and None where absent."""
     raw: tuple[str, ...] = ()
-    tokens: Mapping[str, int] = field(default_factory=dict)
+    tokens: Mapping[str, int] = {}
     """Those of `input`, `output`, `thinking` and `total` that the judge reported."""
     served_model: str | None = None
     """The model that answered, as the reply names it."""
     adaptations: tuple[str, ...] = ()
     """How the request was changed to suit the model, each as a short code such as `no-temperature`."""
-    media_changes: Mapping[str, str] = field(default_factory=dict)
+    media_changes: Mapping[str, str] = {}
     """What was done to a medium before the judge saw it, by the hash of the original."""
     chances: Sequence[Sequence[float]] = ()
     """Of each of a `Poll`'s answers, then of its mirror's. A model that can only pick gives 1 and 0."""

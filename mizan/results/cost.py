@@ -72,8 +72,7 @@ def has_judge(results: Iterable[Result]) -> bool:
 
 def total(costs: Sequence[float | None]) -> float | None:
     """Unknown if any is."""
-    known = [each for each in costs if each is not None]
-    return round(math.fsum(known), 12) if len(known) == len(costs) else None
+    return None if None in costs else round(math.fsum(filter(None, costs)), 12)
 
 
 def money(dollars: float) -> str:

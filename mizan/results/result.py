@@ -168,7 +168,12 @@ def by_threshold(score: float | None, threshold: float | None) -> Outcome | None
 
 def usage_json(result: Result) -> dict[str, Any]:
     """What is stored with the provenance, and differs from result to result."""
-    return {name: getattr(result, name) for name in ("tokens", "seconds", "cost", "full_cost")}
+    return {
+        "tokens": result.tokens,
+        "seconds": result.seconds,
+        "cost": result.cost,
+        "full_cost": result.full_cost,
+    }
 
 
 def verdict_json(result: Result) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from mizan.errors import InputError
-from mizan.kinds.requests import Assessment, Media, Part, Slot
+from mizan.kinds.requests import Assessment, Media, Part, Slot, any_media
 
 KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -59,7 +59,7 @@ class _Template:
         self._request = request
         self._spare_keys = (key for n in count(1) if (key := f"text_{n}") not in request.values)
         self.keys = {name: name if KEY.fullmatch(name) else next(self._spare_keys) for name in request.values}
-        self._has_media = any(isinstance(value, Media) for value in request.values.values())
+        self._has_media = any_media(request.values.values())
 
     def written(self, piece: str | Slot) -> str:
         if isinstance(piece, str):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 import time
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import PurePath
@@ -32,7 +31,7 @@ class FileStore:
 
     def __init__(self, client: GenerationClient, route: Route, config: Config, observer: Observer) -> None:
         self._client, self._observer = client, observer
-        self._route = replace(route, service="the Files API")
+        self._route = route._replace(service="the Files API")
         self._timeout, self._attempts = config.number("timeout"), int(config.number("max-attempts"))
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._listed: dict[str | None, types.File] | None = None

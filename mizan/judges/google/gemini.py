@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mizan.config import Config
@@ -46,7 +45,7 @@ class GeminiJudge(Judge):
         check_local_media(self.name, request)
         url = endpoint(self._config, "genai-endpoint", "generativelanguage.googleapis.com")
         route = Route(self.name, name.id, "generateContent", host_of(url), url)
-        return replace(route, storage=url, note=_UPLOAD_NOTE) if over_inline_cap(request) else route
+        return route._replace(storage=url, note=_UPLOAD_NOTE) if over_inline_cap(request) else route
 
     def connect(self, route: Route) -> None:
         with self._lock:

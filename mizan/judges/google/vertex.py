@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mizan.config import Config
@@ -63,7 +62,7 @@ class VertexJudge(Judge):
         through = f", through {host_of(url)}" if self._config.is_set(key) else ""
         place = f"project {project}, {location}{through}"
         route = Route(self.name, model, service, place, url, location, note)
-        route = replace(route, billing="uncounted") if service == _EVALUATE else route
+        route = route._replace(billing="uncounted") if service == _EVALUATE else route
         return self._with_staging(route, request)
 
     def is_place(self, model: str) -> bool:
@@ -108,7 +107,7 @@ class VertexJudge(Judge):
             return route
         storage = storage_endpoint(self._config, route.location, on_this_machine=is_plain(route.endpoint))
         note = f"Each local file in the prompt is staged in {bucket.uri(FOLDER)}, unless it is there already."
-        return replace(route, storage=storage, note=f"{route.note}\n{note}".lstrip())
+        return route._replace(storage=storage, note=f"{route.note}\n{note}".lstrip())
 
     def _open_stager(self, url: str) -> Stager:
         bucket = staging_bucket(self._config)

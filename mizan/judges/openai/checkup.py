@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from mizan.config import Config
@@ -56,7 +55,7 @@ def _served(server: Server, route: Route, seconds: float) -> list[str]:
     from mizan.judges.openai.client import ChatClient
 
     with closing(ChatClient(server, seconds)) as client:
-        body = client.call(replace(route, service="The list of models"), "models")
+        body = client.call(route._replace(service="The list of models"), "models")
     try:
         return [quotable(each["id"], server.secrets) for each in body["data"] or ()]
     except (LookupError, TypeError):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +93,7 @@ class OpenAIJudge(Judge):
             if not (self._server.is_openai or self._server.is_azure):
                 overflow.check(request, body, partial(self._measure, route, params, steps))
             reply = read_reply(body, request, self._server, schema_in_prompt=spells_out_schema(params, steps))
-            return replace(reply, adaptations=tuple(sorted(steps)))
+            return reply._replace(adaptations=tuple(sorted(steps)))
         except VerdictError as fault:
             fault.tokens = used_tokens(body)
             raise

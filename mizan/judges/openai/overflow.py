@@ -14,7 +14,7 @@ from typing import Any
 from mizan.errors import VerdictError
 from mizan.judges.faults import ANOTHER_MODEL
 from mizan.judges.openai.replies import prompt_tokens
-from mizan.kinds.requests import Media, Question
+from mizan.kinds.requests import Question, any_media
 from mizan.messages import either, for_terminal
 
 # A count below any real context is a placeholder, or the few tokens that were not cached.
@@ -57,7 +57,7 @@ class OverflowCheck:
             return False
         words = f"{question.system} {question.text}".split()
         size = len("".join(words).encode(errors="replace"))
-        if count > size + len(words) and not any(isinstance(each, Media) for each in question.parts):
+        if count > size + len(words) and not any_media(question.parts):
             return False
         # A context, or the half of it that Ollama may keep, is a round number give or take a few tokens.
         is_round = any((count + 1) % unit <= 4 for unit in (256 if count < 512 else 512, 1000))

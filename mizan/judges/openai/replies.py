@@ -9,7 +9,7 @@ from mizan.errors import VerdictError
 from mizan.judges.faults import ANOTHER_JUDGE, ANOTHER_MODEL, RUN_AGAIN, quotable
 from mizan.judges.openai.server import Server
 from mizan.kinds.replies import read_json
-from mizan.kinds.requests import Media, Question, Reply
+from mizan.kinds.requests import Question, Reply, any_media
 from mizan.messages import either, setting
 
 _TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)"
@@ -113,8 +113,7 @@ def _answer(written: str, question: Question) -> str:
     end = _END_OF_THOUGHTS.search(written)
     if not end or not _not_json(written):
         return written
-    has_media = any(isinstance(each, Media) for each in question.parts)
-    if has_media or _PLANTED_END.search(question.system + question.text):
+    if any_media(question.parts) or _PLANTED_END.search(question.system + question.text):
         cause = f"the judge's answer follows a lone `{end[0]}`, and both may be a quote from what it judged"
         raise VerdictError("unreadable", cause, _REASONING_APART, unfinished=written)
     return written[end.end() :]

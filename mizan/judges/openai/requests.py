@@ -9,7 +9,7 @@ from typing import Any
 
 from mizan.errors import InputError
 from mizan.judges.media import local_files, reading
-from mizan.kinds.requests import Media, Part, Question, Request
+from mizan.kinds.requests import Media, Part, Question, Request, any_media
 
 _AUDIO_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 _IMAGES = ("image/png", "image/jpeg", "image/webp")
@@ -106,7 +106,7 @@ def _basic(schema: Any) -> Any:
 
 def _content(parts: tuple[Part, ...]) -> str | list[dict[str, Any]]:
     # A server for text alone may take only a string.
-    if not any(isinstance(part, Media) for part in parts):
+    if not any_media(parts):
         return "".join(map(str, parts))
     return [_medium(part) if isinstance(part, Media) else {"type": "text", "text": part} for part in parts]
 

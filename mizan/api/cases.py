@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from mizan.api.evaluation import Preview, evaluate, preview
+from mizan.api.evaluation import evaluate, preview
 from mizan.context import Context
 from mizan.diagnostics import InvalidPackError
 from mizan.errors import InputError
 from mizan.evaluation.media import TYPES, local_media
 from mizan.evaluation.options import EvaluationOptions
+from mizan.evaluation.preview import Preview
 from mizan.evaluation.targets import Subject, Target, find_target
 from mizan.judges.base import Observer
 from mizan.packs.library import Library

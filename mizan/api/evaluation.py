@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from mizan.context import Context
 from mizan.evaluation.jobs import Task
 from mizan.evaluation.judging import Judging
 from mizan.evaluation.options import EvaluationOptions
-from mizan.evaluation.preview import PlannedVerdict, Preview, preview_tasks
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks
 from mizan.evaluation.targets import resolve_target
@@ -20,7 +21,8 @@ from mizan.evaluation.tasks import (
 )
 from mizan.results.run import Run, Shard
 
-__all__ = ["PlannedVerdict", "Preview", "evaluate", "preview"]
+if TYPE_CHECKING:
+    from mizan.evaluation.preview import Preview
 
 
 def evaluate(context: Context, options: EvaluationOptions) -> Run:
@@ -29,6 +31,8 @@ def evaluate(context: Context, options: EvaluationOptions) -> Run:
 
 
 def preview(context: Context, options: EvaluationOptions) -> Preview:
+    from mizan.evaluation.preview import preview_tasks
+
     _, tasks, judging, *_ = _prepare(context, options)
     return preview_tasks(tasks, judging)
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from mizan.api.cases import case_form
-from mizan.api.evaluation import Preview, evaluate, preview
+from mizan.api.evaluation import evaluate, preview
 from mizan.api.ranking import Ranking, preview_ranking, rank
 from mizan.api.trust import (
     Probing,
@@ -29,6 +29,7 @@ from mizan.evaluation.options import (
     RankingOptions,
     RegressionOptions,
 )
+from mizan.evaluation.preview import Preview
 from mizan.results.calibration.figures import Calibration
 from mizan.results.comparison.figures import Comparison
 from mizan.results.run import Run

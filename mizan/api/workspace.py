@@ -29,11 +29,11 @@ from mizan.packs.library import Library
 from mizan.text import suggest
 
 if TYPE_CHECKING:
-    from mizan.api.evaluation import Preview
     from mizan.api.labels import Drawn, Estimation, LabelStatus
     from mizan.api.linting import LintFindings
     from mizan.api.validation import Findings
     from mizan.changes.gate import Diff
+    from mizan.evaluation.preview import Preview
     from mizan.packs.evidence import Evidence
     from mizan.results.calibration.figures import Calibration
     from mizan.results.comparison.figures import Comparison

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
 from typing import TYPE_CHECKING, Any
 
-from mizan.checks.evidence import PackEvidence
 from mizan.checks.ignores import Ignores
 from mizan.checks.rules.cases import case_faults
 from mizan.checks.rules.documents import MoreRules, PackContext, document_faults
@@ -83,6 +82,8 @@ class _Selection:
         return [each for each in self.pack.problems if self.labels is None or each.file in self.labels]
 
     def evidence(self) -> dict[str, list[Diagnostic]]:
+        from mizan.checks.evidence import PackEvidence  # A run checks templates, and no evidence.
+
         found = PackEvidence(self.pack).findings()
         return {label: each for label, each in found.items() if self.labels is None or label in self.labels}
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mizan.config.catalog import KEYS, find_key
 from mizan.config.keys import TRUE_WORDS, Key
@@ -44,8 +44,7 @@ class Setting:
         return ConfigError(cause, advice, code="bad-setting")
 
 
-@dataclass(frozen=True, slots=True)
-class Config:
+class Config(NamedTuple):
     """A bad value is an error when it is used, so that it stops no command that doesn't need it."""
 
     settings: Mapping[str, Setting]

@@ -23,7 +23,6 @@ from mizan.messages import option
 from mizan.packs.library import Library
 from mizan.packs.model import MOST_SAMPLES, Definition, EvalSet, Template
 from mizan.results.gates import LIMIT_OPTIONS, Gates, gates_from
-from mizan.results.probing import PROBES
 from mizan.text import decode, suggest
 
 MOST_CONCURRENCY = 1024
@@ -209,6 +208,8 @@ class Options:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EvaluationOptions(Options):
+    """For a run that gates hold to limits."""
+
     min_score: Any = _declared(
         arguments.per_metric(arguments.number()),
         "[ID=]X",
@@ -238,11 +239,15 @@ class EvaluationOptions(Options):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RecordOptions(Options):
+    """For a run whose figures can be evidence."""
+
     record: bool = _switch("Keep the figures in the pack, as the template's evidence.")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CalibrationOptions(RecordOptions):
+    """For holding a judge to labels."""
+
     models: Sequence[str] = _declared(
         arguments.several(text), "NAME", "Use this model. Give several to compare them.", default=()
     )
@@ -294,6 +299,8 @@ def _drop(value: object) -> float:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RegressionOptions(Options):
+    """For comparing templates with their versions in a commit."""
+
     against: str = field(
         metadata={Declaration: Declaration(text, "Compare with where this branch left REF.", "REF")}
     )
@@ -311,6 +318,8 @@ class RegressionOptions(Options):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RankingOptions(GoodOptions):
+    """For ranking systems by their outputs."""
+
     group: str | None = _declared(text, "COLUMN", "Rows with the same value here are on the same question.")
     system: str | None = _declared(text, "COLUMN", "Names the system that made each output.")
     max_pairs: int | None = _declared(whole_number(1), "N", "Judge at most N pairs in each group.")
@@ -321,6 +330,8 @@ class RankingOptions(GoodOptions):
 
 
 def _probe(value: object) -> str:
+    from mizan.results.probing import PROBES
+
     if (name := text(value)) not in PROBES:
         raise BadValueError(suggest(name, PROBES))
     return name
@@ -328,6 +339,8 @@ def _probe(value: object) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ProbeOptions(GoodOptions, RecordOptions):
+    """For trying to fool a judge."""
+
     answer: Any = _declared(
         arguments.per_metric(text),
         "[ID=]INPUT",

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from mizan.errors import ErrorKind, VerdictError
@@ -38,8 +37,7 @@ ADVICE: dict[ErrorKind, str] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class ErrorResponse:
+class ErrorResponse(NamedTuple):
     """What a service answered instead of a verdict."""
 
     code: int

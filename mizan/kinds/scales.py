@@ -5,13 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mizan.packs.model import Scale
 
 
+class _LatePattern:
+    """Compiled when it is first used, since every run starts by reading a scale, and needs few of these."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    def __getattr__(self, name: str) -> object:
+        vars(self)[name] = found = getattr(re.compile(self.pattern, re.IGNORECASE | re.MULTILINE), name)
+        return found
+
+
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE | re.MULTILINE)
+    return cast("re.Pattern[str]", _LatePattern(text))
 
 
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
@@ -174,7 +185,7 @@ def _ranges(text: str) -> Iterator[_Range]:
         # Only the word "scale", or a meaning at each end, tells "5 to 1" from the result of a match.
         if not named and not (_starts_a_scale(low, high) and (first < last or "(" in found[0])):
             continue
-        if found.re is _CHOICES and (
+        if found.re.pattern == _CHOICES.pattern and (
             found[0].count(",") + 2 < high - low + 1 or _HAS_MEANING.match(text, end)
         ):
             continue

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mizan.context import Context
 from mizan.errors import InputError
@@ -21,8 +20,7 @@ LATEST = "latest"
 STATE = ".mizan"
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
+class Listed(NamedTuple):
     path: Path
     info: RunInfo
     summary: StoredSummary | None

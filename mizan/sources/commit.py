@@ -8,7 +8,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
@@ -127,7 +127,7 @@ class GitTree:
 
     def inner(self, git: Git, commit: str, path: str) -> GitTree:
         """The submodule at `path`, read through `git`."""
-        origin = replace(self.origin, commit=commit)
+        origin = self.origin._replace(commit=commit)
         return GitTree(git, origin, self._cache, lambda name: self.label(f"{path}/{name}"))
 
     def _list(self) -> Iterator[tuple[Entry, str]]:

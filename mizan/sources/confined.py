@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from mizan.confinement import Confinement, current_confinement
 from mizan.sources.tree import Entry, Revision, Source, Tree, require_file
 
 
-@dataclass(frozen=True, slots=True)
-class ConfinedTree:
+class ConfinedTree(NamedTuple):
     base: Tree
     root: Path
     limits: Confinement

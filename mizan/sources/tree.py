@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from mizan.errors import SourceError
 
@@ -25,8 +25,7 @@ class Entry:
         return self.path.rpartition("/")[2]
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
+class Revision(NamedTuple):
     """Which commit files came from. Both fields are None outside git."""
 
     commit: str | None = None
@@ -59,8 +58,7 @@ class Tree(Protocol):
         """The commit, and whether anything under `path` differs from it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     """What it takes to open the same commit again. The URL holds no credential and no inner path."""
 
     url: str

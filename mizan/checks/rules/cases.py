@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mizan.checks.bindings import sources_of
 from mizan.checks.rules.references import References
@@ -21,8 +21,7 @@ _CASE_KEYS = ("metric", "fields", "expected")
 _NOT_RELATIVE = re.compile(r"[/\\~]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
 
 
-@dataclass(frozen=True, slots=True)
-class _Slot:
+class _Slot(NamedTuple):
     """An input, and the fields of a case that can fill it."""
 
     names: tuple[str, ...]

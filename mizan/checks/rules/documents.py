@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from mizan.checks.rules.cases import case_faults
 from mizan.checks.rules.ids import id_faults
@@ -29,8 +29,7 @@ _TELLING_KEYS = {
 }
 
 
-@dataclass(frozen=True)
-class PackContext:
+class PackContext(NamedTuple):
     """What a document is checked against."""
 
     pack: Pack

@@ -16,7 +16,7 @@ from mizan.text import counted, relative_path
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from mizan.api.evaluation import PlannedVerdict, Preview
+    from mizan import PlannedVerdict, Preview
     from mizan.api.results import Run
 
 _MOST_PROMPTS = 20

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from mizan.errors import ErrorKind, VerdictError
@@ -47,7 +46,7 @@ def read_fault(code: int, body: Any, headers: Mapping[str, str]) -> ErrorRespons
         stated = re.match(r"[45]\d\d\b", reason)
         status = "an error"
         code = int(stated[0]) if stated else next((_CODES[sign] for sign in _CODES if sign in reason), 500)
-    return replace(ErrorResponse.read(code, status, message, None, headers), reason=reason)
+    return ErrorResponse.read(code, status, message, None, headers)._replace(reason=reason)
 
 
 def refused(fault: ErrorResponse, route: Route, server: Server) -> VerdictError:

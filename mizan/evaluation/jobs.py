@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ class _Reader(NamedTuple):
     metric: str
     template: Template | None
     sources: Mapping[str, tuple[str, ...]]
-    reads: tuple[str, ...] = ()
+    reads: tuple[Input, ...] = ()
     needs: tuple[str, ...] = ()
 
 
@@ -122,20 +122,20 @@ class Binder:
         ready: dict[tuple[str, str], Part] = {}
         row = replace(shared, ready=ready)
         for reader in self._readers:
-            for declared, source, value in _read(reader, row):
-                ready[source, declared.modality] = value
+            _values(reader, row, ready)
         return ready
 
     def task(self, row: Row) -> Task:
         self._check_names(row)
-        read: dict[str, Part] = {}
+        read: dict[tuple[str, str], Part] = {}
         values = [_values(reader, row, read) for reader in self._readers]
-        case, expected = row.id or fingerprint(read), self._expected(row)
+        case = row.id or fingerprint({name: value for (name, _), value in read.items()})
+        expected = self._expected(row)
         own, set_id = (None, self._set.id) if self._set else (expected, None)
         jobs = []
         for reader, each in zip(self._readers, values, strict=True):
             # Members mostly read the same values, and one copy keeps a large run small.
-            shared = values[0] if list(each.items()) == list(values[0].items()) else each
+            shared = values[0] if each is values[0] or [*each.items()] == [*values[0].items()] else each
             jobs.append(
                 Job(
                     case=case,
@@ -158,7 +158,9 @@ class Binder:
             )
 
     def _expected(self, row: Row) -> Expected:
-        read = self._read_label if isinstance(row.expected, str | None) else self._read_expected
+        read = (
+            self._read_label if row.expected is None or isinstance(row.expected, str) else self._read_expected
+        )
         try:
             return read(row.expected)
         except ValueError as error:
@@ -180,32 +182,31 @@ def orphan_task(row: Row, metric: str) -> Task:
 
 def _reader(template: Template, sources: Mapping[str, tuple[str, ...]]) -> _Reader:
     kind = kind_of(template)
-    return _Reader(template.id, template, sources, kind.reads(template), kind.needs(template))
+    reads = tuple(each for each in template.inputs if each.name in kind.reads(template))
+    return _Reader(template.id, template, sources, reads, kind.needs(template))
 
 
-def _values(reader: _Reader, row: Row, read: dict[str, Part]) -> Values:
-    """Each value that the template reads. They are also noted in `read`, under the row's own names."""
+def _values(reader: _Reader, row: Row, read: dict[tuple[str, str], Part]) -> Values:
+    """Each value that the template reads. They are also noted in `read`, by the row's name and modality."""
     values = {}
-    for declared, source, value in _read(reader, row):
-        values[declared.name] = read[source] = value
+    for declared in reader.reads:
+        for source in reader.sources[declared.name]:
+            if source in row.given:
+                if (value := _value(reader, declared, row, source)) is not None:
+                    values[declared.name] = read[source, declared.modality] = value
+                break
     return values
 
 
-def _read(reader: _Reader, row: Row) -> Iterator[tuple[Input, str, Part]]:
-    for declared in reader.template.inputs if reader.template else ():
-        source = next((name for name in reader.sources[declared.name] if name in row.given), None)
-        if source is None or declared.name not in reader.reads:
-            continue
-        try:
-            given = row.given[source]
-            if declared.modality != "text" and isinstance(given, str) and not given.strip():
-                if declared.name in reader.needs:
-                    raise InputError(
-                        "it is empty",
-                        f"give the path or gs:// URI of the {declared.modality}",
-                        code="missing-input",
-                    )
-                continue
-            yield declared, source, row.value(source, declared.modality)
-        except InputError as error:
-            raise row.placed(error, source) from None
+def _value(reader: _Reader, declared: Input, row: Row, source: str) -> Part | None:
+    """None for a medium that is left out."""
+    try:
+        given = row.given[source]
+        if declared.modality == "text" or not isinstance(given, str) or given.strip():
+            return row.value(source, declared.modality)
+        if declared.name in reader.needs:
+            remedy = f"give the path or gs:// URI of the {declared.modality}"
+            raise InputError("it is empty", remedy, code="missing-input")
+    except InputError as error:
+        raise row.placed(error, source) from None
+    return None

@@ -211,13 +211,12 @@ class _Rows:
 
     def _value(self, record: Record, at: int | RowPath, role: str) -> Given:
         cell = self._cell(record, at, role)
+        if isinstance(cell, str):
+            is_medium = role not in self._text_roles and DATA_URL.match(cell)
+            return cell if is_medium else self._text(record, at, cell)
         if isinstance(cell, Unusable):
             raise InputError(cell.cause, cell.remedy, code="bad-data").at(self._where(record, at))
-        if isinstance(cell, Path):
-            return self._data.reach(self._data.folder / cell)
-        if not isinstance(cell, str) or (role not in self._text_roles and DATA_URL.match(cell)):
-            return cell
-        return self._text(record, at, cell)
+        return self._data.reach(self._data.folder / cell) if isinstance(cell, Path) else cell
 
     def _text(self, record: Record, at: int | RowPath, text: str) -> str:
         try:

@@ -168,7 +168,7 @@ class OutputFile:
         self._real = path if new else Path(os.path.realpath(path))
         self._made = [each for each in (self._real, *self._real.parents) if not each.exists()]
         make_folder(self._real.parent)
-        self._stream = path.open("x+b") if new else path.open("a+b")
+        self._stream = path.open("x+b" if new else "a+b", buffering=1 << 17)
         if not new and not self._lock():
             self._stream.close()
             raise InputError(

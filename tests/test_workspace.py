@@ -17,7 +17,8 @@ import polars as pl
 import pytest
 
 import mizan as api
-from mizan.api.options import declarations
+from mizan.api.options import EvaluationOptions, RankingOptions, declarations
+from mizan.api.trust_options import CalibrationOptions, ProbeOptions, RegressionOptions
 from tests.media import media_bytes, media_file, media_template
 from tests.support import cases, commit, eval_set, manifest, one_file_pack, template, write
 from tests.templates import heuristic
@@ -251,7 +252,10 @@ def test_a_test_that_fails_inside_a_judge_is_not_swallowed(acme):
         api.evaluate("acme/tone", data=ROWS, judge=lambda question: pytest.fail("was called"))
 
 
-@pytest.mark.parametrize("name", declarations())
+KINDS_OF_RUN = (EvaluationOptions, CalibrationOptions, ProbeOptions, RankingOptions, RegressionOptions)
+
+
+@pytest.mark.parametrize("name", sorted({name for kind in KINDS_OF_RUN for name in declarations(kind)}))
 def test_every_option_refuses_a_value_of_no_sense(acme, name):
     needs = {api.regress: {"against": "HEAD"}, api.rank: {"data": ROWS, "group": "id"}}
     calls = (api.evaluate, api.calibrate, api.regress, api.probe, api.rank)

@@ -13,7 +13,7 @@ from mizan.arguments import checked, optional, per_metric
 from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.data.label_sets import LabelSet, open_label_set, record_of
-from mizan.evaluation.options import declarations
+from mizan.evaluation.options import GoodOptions, declarations
 from mizan.results.run import Run
 from mizan.trust.labels import drawing, estimation, status
 from mizan.trust.labels.drawing import Drawn
@@ -81,7 +81,7 @@ def estimate(
     return estimation.estimate(
         _run(context, run),
         [_open(context, each) for each in folders],
-        checked("good", good, optional(declarations()["good"].read)),
+        checked("good", good, optional(declarations(GoodOptions)["good"].read)),
         limits,
         checked("max_errors", max_errors, optional(arguments.whole_number(0))),
     )

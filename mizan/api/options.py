@@ -1,25 +1,23 @@
-"""The options of each kind of run, for a front end to offer and to fill in."""
+"""The options of a run, for a front end to offer and to fill in."""
 
 from mizan.evaluation.options import (
     MOST_FRAMES,
-    CalibrationOptions,
+    Declaration,
     EvaluationOptions,
+    GoodOptions,
     Options,
-    ProbeOptions,
     RankingOptions,
-    RegressionOptions,
     declarations,
 )
 from mizan.judges.base import Observer
 
 __all__ = [
     "MOST_FRAMES",
-    "CalibrationOptions",
+    "Declaration",
     "EvaluationOptions",
+    "GoodOptions",
     "Observer",
     "Options",
-    "ProbeOptions",
     "RankingOptions",
-    "RegressionOptions",
     "declarations",
 ]

@@ -21,19 +21,13 @@ from mizan.api.trust import (
 )
 from mizan.context import Context
 from mizan.errors import InputError
-from mizan.evaluation.options import (
-    CalibrationOptions,
-    EvaluationOptions,
-    Options,
-    ProbeOptions,
-    RankingOptions,
-    RegressionOptions,
-)
+from mizan.evaluation.options import EvaluationOptions, Options, RankingOptions
 from mizan.evaluation.preview import Preview
 from mizan.results.calibration.figures import Calibration
 from mizan.results.comparison.figures import Comparison
 from mizan.results.run import Run
 from mizan.text import relative_path
+from mizan.trust.options import CalibrationOptions, ProbeOptions, RegressionOptions
 
 OrderKind = Literal["report", "calibration", "comparison", "ranking", "probes"]
 Found = Run | Calibration | Comparison | Ranking | Probing

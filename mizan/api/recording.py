@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from mizan.changes.spec_hash import spec_hash
 from mizan.context import Context
 from mizan.errors import InputError
-from mizan.evaluation.options import RecordOptions
 from mizan.evaluation.readiness import runs_own_cases
 from mizan.evaluation.targets import resolve_target
 from mizan.messages import advised, option
@@ -19,6 +18,7 @@ from mizan.registry.evidence import Recorder
 from mizan.results.result import Outcome
 from mizan.text import listed
 from mizan.trust.evidence import Measured
+from mizan.trust.options import RecordOptions
 
 
 class Recording:

@@ -17,7 +17,7 @@ from mizan.api.recording import Recording
 from mizan.api.reports import render_calibration, render_comparison, render_probing, render_ranking
 from mizan.context import Context
 from mizan.errors import InputError, MizanError, as_expected
-from mizan.evaluation.options import CalibrationOptions, Options, ProbeOptions
+from mizan.evaluation.options import Options
 from mizan.files import remove_own, require_no_link, write_atomically
 from mizan.judges.base import Observer
 from mizan.packs.evidence import UNKNOWN_RATERS, Measurement
@@ -30,6 +30,7 @@ from mizan.results.probing import Probing
 from mizan.results.ranking.figures import Ranking
 from mizan.results.run import RunInfo
 from mizan.trust.evidence import of_calibration, of_probing
+from mizan.trust.options import CalibrationOptions, ProbeOptions
 
 VERSION = 1
 _ORDERS, _UPLOADS, _RUNS = "orders", "uploads", "runs"

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mizan.context import Context
-from mizan.evaluation.options import CalibrationOptions, ProbeOptions
 from mizan.evaluation.preview import Preview
 from mizan.results.calibration.figures import Calibration
 from mizan.results.probing import PROBES, MetricProbes, ProbeFigures, Probing, probe_gate_lines
 from mizan.trust import calibration, probes
 from mizan.trust.calibration import calibration_of
 from mizan.trust.evidence import of_calibration, of_probing
+from mizan.trust.options import CalibrationOptions, ProbeOptions
 from mizan.trust.probes import ProbePreview
 from mizan.trust.regression import compare, preview_regression, regress
 

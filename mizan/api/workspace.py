@@ -13,20 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from mizan import arguments
-from mizan.api.options import (
-    CalibrationOptions,
-    EvaluationOptions,
-    Options,
-    ProbeOptions,
-    RankingOptions,
-    RegressionOptions,
-)
+from mizan.api.options import EvaluationOptions, Options, RankingOptions
 from mizan.arguments import checked
 from mizan.context import HERE, Context, Location
 from mizan.errors import InputError, as_expected
 from mizan.messages import option
 from mizan.packs.library import Library
 from mizan.text import suggest
+from mizan.trust.options import CalibrationOptions, ProbeOptions, RegressionOptions
 
 if TYPE_CHECKING:
     from mizan.api.labels import Drawn, Estimation, LabelStatus

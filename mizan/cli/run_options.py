@@ -7,13 +7,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mizan.api import HERE
-from mizan.api.options import CalibrationOptions, Options, declarations
+from mizan.api.options import Declaration, EvaluationOptions, GoodOptions, Options, declarations
 from mizan.api.settings import JUDGES
 from mizan.arguments import Dataset, Reader
 from mizan.cli.completion import file_names, ids_or_files
@@ -27,8 +28,6 @@ JUDGE = "judge model sampling_count flip"
 PACE = "concurrency rate cache max_cost"
 _LIMITS = ("min_score", "min_pass_rate", "max_pass_rate", "min_win_rate")
 GATES = " ".join((*_LIMITS, "max_errors"))
-
-_DECLARED = declarations()
 
 
 class _Read(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -56,9 +55,11 @@ def named_values(context: click.Context, option: click.Parameter, given: Sequenc
     return values
 
 
-def _for_metrics(context: click.Context, option: click.Parameter, given: Sequence[str]) -> Any:
+def _for_metrics(
+    read: Reader[Any], context: click.Context, option: click.Parameter, given: Sequence[str]
+) -> Any:
     try:
-        return _DECLARED[option.name or ""].read(given) if given else None
+        return read(given) if given else None
     except ValueError as error:
         raise click.BadParameter(f"it can't be {' and '.join(map(repr, given))}; {error}") from None
 
@@ -83,7 +84,7 @@ def data_files(context: click.Context, option: click.Parameter, given: tuple[str
     return Dataset(files=given, piped=str(_standard_input()))
 
 
-_PER_METRIC: dict[str, Any] = {"multiple": True, "callback": _for_metrics, "type": str}
+_PER_METRIC = ("answer", "good", *_LIMITS)
 _NAMED: dict[str, Any] = {"multiple": True, "callback": named_values, "type": str}
 # What only a terminal needs of an option.
 _IN_A_TERMINAL: dict[str, dict[str, Any]] = {
@@ -99,24 +100,27 @@ _IN_A_TERMINAL: dict[str, dict[str, Any]] = {
     "out": {"shell_complete": file_names},
     "judge": {"type": click.Choice(JUDGES), "metavar": None},
     "models": {"multiple": True, "type": str},
-    **dict.fromkeys(("answer", "good", *_LIMITS), _PER_METRIC),
     "probes": {"multiple": True, "type": str},
-    "repeat": {"default": CalibrationOptions.repeat},
     **dict.fromkeys(("fields", "gcs", "columns"), _NAMED),
 }
 
 
-def flags(*names: str, **changes: Any) -> Callable[[Command], Command]:
+def flags(*names: str, of: type[Options] = EvaluationOptions, **changes: Any) -> Callable[[Command], Command]:
     """For the options that each of `names` lists. `changes` go to click, for a command that differs."""
-    return together(*(_flag(name, changes) for each in names for name in each.split()))
+    declared = declarations(of)
+    return together(*(_flag(name, declared[name], of, changes) for each in names for name in each.split()))
 
 
-def _flag(name: str, changes: dict[str, Any]) -> Callable[[Command], Command]:
-    (read, about, value_name), flag = _DECLARED[name], flag_of(name)
+def _flag(
+    name: str, declared: Declaration, kind: type[Options], changes: dict[str, Any]
+) -> Callable[[Command], Command]:
+    (read, about, value_name), flag = declared, flag_of(name)
     if value_name:
         usual: dict[str, Any] = {"metavar": value_name, "type": _Read(read), "help": about}
+        if name in _PER_METRIC:
+            usual |= {"multiple": True, "callback": partial(_for_metrics, read), "type": str}
         return click.option(flag, name, **usual | _IN_A_TERMINAL.get(name, {}) | changes)
-    default, opposite = getattr(CalibrationOptions, name), flag.replace("--", "--no-")
+    default, opposite = getattr(kind, name), flag.replace("--", "--no-")
     if default is None:
         return click.option(f"{flag}/{opposite}", name, default=None, help=about)
     if default:
@@ -125,18 +129,21 @@ def _flag(name: str, changes: dict[str, Any]) -> Callable[[Command], Command]:
 
 
 target_argument = click.argument("target", required=False, shell_complete=ids_or_files)
-comparison_options = together(
-    flags("max_drop max_errors good"),
-    click.option(
-        "--ignore-labels", is_flag=True, help="Test the verdicts themselves, even where cases have labels."
-    ),
-)
 report_option = click.option(
     "--report", metavar="FILE", shell_complete=file_names, help="Also write the findings as an HTML page."
 )
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Show the prompt, where it would go and its likely cost; call nothing."
 )
+
+
+def comparison_options(command: Command) -> Command:
+    from mizan.api.trust_options import RegressionOptions
+
+    about = "Test the verdicts themselves, even where cases have labels."
+    ignore_labels = click.option("--ignore-labels", is_flag=True, help=about)
+    limits = flags("max_drop max_errors", of=RegressionOptions)
+    return together(limits, flags("good", of=GoodOptions), ignore_labels)(command)
 
 
 def input_options(command: Command) -> Command:

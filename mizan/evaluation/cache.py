@@ -19,7 +19,7 @@ from mizan.evaluation.jobs import Job
 from mizan.evaluation.judging import Answer, Prepared
 from mizan.files import cache_folder
 from mizan.judges.base import Observer, Route
-from mizan.kinds.requests import Media, Reply
+from mizan.kinds.requests import Media, Question, Reply, Request
 from mizan.kinds.strict_json import is_number
 from mizan.results.result import Result
 
@@ -40,6 +40,8 @@ class VerdictCache:
         self._observer = observer
         self._folder = str(cache_folder("verdicts") / _VERSION) if enabled else None
         self._is_writable = True
+        self._schema: object = None
+        self._schema_json = "null"
 
     def keys(self, job: Job, prepared: Prepared) -> tuple[Key, ...]:
         route, made, requests = prepared.route, prepared.provenance, prepared.plan.requests
@@ -47,7 +49,19 @@ class VerdictCache:
             return (None,) * len(requests)
         start = _key_start(made.template, made.spec_hash, route, job.repeat)
         return tuple(
-            [hashlib.sha256(f"{start}{_as_json(_plain(each))}]".encode()).digest() for each in requests]
+            [hashlib.sha256(f"{start}{self._encoded(each)}]".encode()).digest() for each in requests]
+        )
+
+    def _encoded(self, request: Request) -> str:
+        """A template's questions share their schema, which costs more to encode than all the rest."""
+        if not isinstance(request, Question):
+            return _as_json(request)
+        if request.schema is not self._schema:
+            self._schema, self._schema_json = request.schema, _as_json(request.schema)
+        parts, system = ", ".join(map(_as_json, request.parts)), _as_json(request.system)
+        sample = "null" if request.sample is None else request.sample
+        return (
+            f'{{"parts": [{parts}], "system": {system}, "schema": {self._schema_json}, "sample": {sample}}}'
         )
 
     def answers(self, keys: Sequence[Key], prepared: Prepared) -> list[Answer | None]:

@@ -1,6 +1,6 @@
 """What a caller may choose about a run. Keyword arguments, flags and their help all come from here."""
 
-# Each `_declared` gives a field, not a shared default.
+# Each `declared` gives a field, not a shared default.
 # ruff: noqa: RUF009
 
 from __future__ import annotations
@@ -23,10 +23,9 @@ from mizan.messages import option
 from mizan.packs.library import Library
 from mizan.packs.model import MOST_SAMPLES, Definition, EvalSet, Template
 from mizan.results.gates import LIMIT_OPTIONS, Gates, gates_from
-from mizan.text import decode, suggest
+from mizan.text import decode
 
 MOST_CONCURRENCY = 1024
-MOST_REPEATS = 100
 MOST_FRAMES = 100
 
 InputValue = Location | bytes
@@ -39,12 +38,12 @@ class Declaration(NamedTuple):
     """What stands for its value in help. A switch has none."""
 
 
-def _declared(read: Reader[Any], value_name: str = "", about: str = "", *, default: Any = None) -> Any:
+def declared(read: Reader[Any], value_name: str = "", about: str = "", *, default: Any = None) -> Any:
     return field(default=default, metadata={Declaration: Declaration(read, about, value_name)})
 
 
-def _switch(about: str, *, default: bool | None = False) -> Any:
-    return _declared(switch, "", about, default=default)
+def declared_switch(about: str, *, default: bool | None = False) -> Any:
+    return declared(switch, "", about, default=default)
 
 
 def _target(value: object) -> Any:
@@ -67,12 +66,6 @@ def _judge(value: object) -> Any:
     return value
 
 
-def _raters(value: object) -> str:
-    if not 0 < len(name := " ".join(text(value).split())) <= 200:
-        raise BadValueError("name the people, the model or the data set, in up to 200 characters")
-    return name
-
-
 def _observer(value: object) -> Observer:
     """What it has no method for goes unheard."""
     if isinstance(value, Observer):
@@ -91,82 +84,80 @@ class Options:
     An option typed as `Any` is given in several forms, such as 0.9 or "90%", and is kept in one.
     """
 
-    target: Location | Library | Template | EvalSet | None = _declared(_target)
-    fields: Mapping[str, InputValue] | None = _declared(
+    target: Location | Library | Template | EvalSet | None = declared(_target)
+    fields: Mapping[str, InputValue] | None = declared(
         named(_input_value), "NAME=VALUE", "An input: text, or a medium's path or URI."
     )
     _: KW_ONLY
-    metric: str | None = _declared(text, "ID", "Run this template or set of the target, or of the workspace.")
-    eval_set: Location | None = _declared(
+    metric: str | None = declared(text, "ID", "Run this template or set of the target, or of the workspace.")
+    eval_set: Location | None = declared(
         location, "PATH|ID", "Run all the members of this set, and combine their scores."
     )
-    ref: str | None = _declared(text, "REF", "Read the pack at this branch, tag or commit.")
-    offline: bool = _switch("Use the cached copy of a git URL, and fetch nothing.")
-    gcs: Mapping[str, str] | None = _declared(named(text), "NAME=URI", "A medium in Cloud Storage.")
-    baseline: InputValue | None = _declared(
+    ref: str | None = declared(text, "REF", "Read the pack at this branch, tag or commit.")
+    offline: bool = declared_switch("Use the cached copy of a git URL, and fetch nothing.")
+    gcs: Mapping[str, str] | None = declared(named(text), "NAME=URI", "A medium in Cloud Storage.")
+    baseline: InputValue | None = declared(
         _input_value, "VALUE", "What there is now: text, or a medium's path or URI."
     )
-    candidate: InputValue | None = _declared(_input_value, "VALUE", "What may replace it.")
-    data: Any = _declared(
+    candidate: InputValue | None = declared(_input_value, "VALUE", "What may replace it.")
+    data: Any = declared(
         arguments.dataset,
         "FILE",
         "A table, a log, a folder of media or a quoted pattern; - is standard input. Repeatable.",
     )
     """A path, several, mappings or a data frame. Once read, it is a `Dataset`."""
-    columns: Mapping[str, str] | None = _declared(
+    columns: Mapping[str, str] | None = declared(
         named(text),
         "INPUT=COLUMN",
         "Fill an input, `id` or `expected` from a column, or a JMESPath such as output.text.",
     )
-    label_map: Any = _declared(
+    label_map: Any = declared(
         arguments.label_words, "WORD=LABEL", "Read this word in `expected` as that label. Repeatable."
     )
-    sheet: str | None = _declared(text, "NAME", "The sheet of a workbook to read.")
-    encoding: str | None = _declared(
+    sheet: str | None = declared(text, "NAME", "The sheet of a workbook to read.")
+    encoding: str | None = declared(
         arguments.encoding, "NAME", "Read data and text files in this encoding, such as cp1250."
     )
-    limit: int | None = _declared(whole_number(1), "N", "Run only the first N cases.")
-    sample: int | None = _declared(whole_number(1), "N", "Run only N cases, taken at random.")
-    seed: int | None = _declared(whole_number(), "S", "Decides which cases the sample has. By default, 0.")
-    judge: str | JudgeFunction | None = _declared(_judge, "NAME", "Use this judge, not the configured one.")
-    model: str | None = _declared(text, "NAME", "Use this model, or tuned endpoint, not the template's.")
-    sampling_count: int | None = _declared(
+    limit: int | None = declared(whole_number(1), "N", "Run only the first N cases.")
+    sample: int | None = declared(whole_number(1), "N", "Run only N cases, taken at random.")
+    seed: int | None = declared(whole_number(), "S", "Decides which cases the sample has. By default, 0.")
+    judge: str | JudgeFunction | None = declared(_judge, "NAME", "Use this judge, not the configured one.")
+    model: str | None = declared(text, "NAME", "Use this model, or tuned endpoint, not the template's.")
+    sampling_count: int | None = declared(
         whole_number(1, MOST_SAMPLES), "N", "Ask N times, and take the mean or the majority."
     )
-    flip: bool | None = _switch("Judge a pair in both orders, or only as given.", default=None)
-    frames: int | None = _declared(
+    flip: bool | None = declared_switch("Judge a pair in both orders, or only as given.", default=None)
+    frames: int | None = declared(
         whole_number(1, MOST_FRAMES), "N", "Show an image judge N frames of each video, without its sound."
     )
-    rubric_detail: bool = _switch("Give a score and a reason for each criterion.")
-    raw: bool = _switch("Keep the judge's raw output.")
-    concurrency: int | None = _declared(
+    rubric_detail: bool = declared_switch("Give a score and a reason for each criterion.")
+    raw: bool = declared_switch("Keep the judge's raw output.")
+    concurrency: int | None = declared(
         whole_number(1, MOST_CONCURRENCY), "N", "How many calls to make at once."
     )
-    rate: Any = _declared(arguments.calls_a_second, "N[/m]", "The most calls a second, or a minute.")
-    cache: bool = _switch("Ask afresh, and keep no reply.", default=True)
-    max_cost: Any = _declared(
-        read_budget, "USD", "Stop, as incomplete, before the calls cost more than this."
-    )
-    max_errors: int | None = _declared(whole_number(0), "N", "Allow up to N missing verdicts.")
-    by: str | None = _declared(text, "TAG", "Split the summary by a tag, or a column or path of the data.")
-    out: Location | None = _declared(location, "FILE", "Write the run file here, not under .mizan/runs.")
-    save: bool = _switch("Write the run file under the workspace's .mizan/runs.")
-    observer: Observer | None = _declared(_observer, about="Hears notices and progress.")
-    stop: Event | None = _declared(
+    rate: Any = declared(arguments.calls_a_second, "N[/m]", "The most calls a second, or a minute.")
+    cache: bool = declared_switch("Ask afresh, and keep no reply.", default=True)
+    max_cost: Any = declared(read_budget, "USD", "Stop, as incomplete, before the calls cost more than this.")
+    max_errors: int | None = declared(whole_number(0), "N", "Allow up to N missing verdicts.")
+    by: str | None = declared(text, "TAG", "Split the summary by a tag, or a column or path of the data.")
+    out: Location | None = declared(location, "FILE", "Write the run file here, not under .mizan/runs.")
+    save: bool = declared_switch("Write the run file under the workspace's .mizan/runs.")
+    observer: Observer | None = declared(_observer, about="Hears notices and progress.")
+    stop: Event | None = declared(
         arguments.having("is_set", "a `threading.Event`"), about="Another thread sets it to end the run."
     )
-    media_within: Sequence[Location] | None = _declared(
+    media_within: Sequence[Location] | None = declared(
         arguments.several(location), about="The only folders whose files the data may name."
     )
-    media_among: Location | None = _declared(
+    media_among: Location | None = declared(
         location, about="A folder in which a file that the data names is also found by the end of its path."
     )
 
     def __post_init__(self) -> None:
-        for name, declared in declarations(type(self)).items():
+        for name, declaration in declarations(type(self)).items():
             value, default = getattr(self, name), self.__dataclass_fields__[name].default
             if value is not default:
-                read = default if value is None else arguments.checked(name, value, declared.read)
+                read = default if value is None else arguments.checked(name, value, declaration.read)
                 object.__setattr__(self, name, read)
         if self.limit is not None and self.sample is not None:
             cause = option("limit") + " takes the first rows, and " + option("sample") + " random ones"
@@ -210,68 +201,31 @@ class Options:
 class EvaluationOptions(Options):
     """For a run that gates hold to limits."""
 
-    min_score: Any = _declared(
+    min_score: Any = declared(
         arguments.per_metric(arguments.number()),
         "[ID=]X",
         "Fail if a mean score is below X. With ID=, for that metric alone; repeatable.",
     )
-    min_pass_rate: Any = _declared(
+    min_pass_rate: Any = declared(
         arguments.per_metric(share()),
         "[ID=]SHARE",
         "Fail if a smaller share of cases match their labels. With no labels, count those that pass.",
     )
-    max_pass_rate: Any = _declared(
+    max_pass_rate: Any = declared(
         arguments.per_metric(share("0.05 or 5%")),
         "[ID=]SHARE",
         "Fail if a larger share of verdicts are true, as for a detector.",
     )
-    min_win_rate: Any = _declared(
+    min_win_rate: Any = declared(
         arguments.per_metric(share("0.55 or 55%")),
         "[ID=]SHARE",
         "Fail if the candidate wins a smaller share of pairs. A tie is half a win.",
     )
-    shard: Any = _declared(arguments.part_of, "I/N", "Run only part I of N, from 1.")
+    shard: Any = declared(arguments.part_of, "I/N", "Run only part I of N, from 1.")
 
     @property
     def gates(self) -> Gates:
         return gates_from({name: getattr(self, name) for name in LIMIT_OPTIONS}, self.max_errors)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RecordOptions(Options):
-    """For a run whose figures can be evidence."""
-
-    record: bool = _switch("Keep the figures in the pack, as the template's evidence.")
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CalibrationOptions(RecordOptions):
-    """For holding a judge to labels."""
-
-    models: Sequence[str] = _declared(
-        arguments.several(text), "NAME", "Use this model. Give several to compare them.", default=()
-    )
-    repeat: int = _declared(
-        whole_number(1, MOST_REPEATS),
-        "N",
-        "Judge every case N times, to see how much verdicts vary.",
-        default=1,
-    )
-    min_accuracy: Any = _declared(share(), "SHARE", "Fail below this accuracy.")
-    min_kappa: float | None = _declared(
-        arguments.number(-1, 1, "kappa is at most 1, so try 0.6"),
-        "X",
-        "Fail below this kappa; for scores, weighted.",
-    )
-    labelled_by: str | None = _declared(
-        _raters, "WHO", "Who gave the labels, for the evidence. By default, a label set's raters."
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.labelled_by and not self.record:
-            cause = option("labelled_by") + " goes into the evidence, and none is being recorded"
-            raise InputError(cause, "give " + option("record") + " too", code="missing-option")
 
 
 def _verdict(value: object) -> str:
@@ -284,35 +238,10 @@ def _verdict(value: object) -> str:
 class GoodOptions(Options):
     """For whatever has to tell a better verdict from a worse. `results/good.py` reads it."""
 
-    good: Any = _declared(
+    good: Any = declared(
         arguments.per_metric(_verdict),
         "[ID=]VERDICT",
         "The good verdict, if not true or the best score: false, low, a score or a choice. Repeatable.",
-    )
-
-
-def _drop(value: object) -> float:
-    if (found := share("0.05 or 5%")(value)) < 1:
-        return found
-    raise BadValueError("that is 100%, which no drop can pass, so try 1%")
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RegressionOptions(Options):
-    """For comparing templates with their versions in a commit."""
-
-    against: str = field(
-        metadata={Declaration: Declaration(text, "Compare with where this branch left REF.", "REF")}
-    )
-    max_drop: Any = _declared(
-        _drop,
-        "SHARE",
-        "Fail on any larger drop: of accuracy or a pass rate, or for scores, as a share of the scale.",
-    )
-    base_data: Any = _declared(
-        named(arguments.several(location)),
-        "ID=FILE",
-        "More cases for ID, from FILE as the base commit has it.",
     )
 
 
@@ -320,48 +249,16 @@ class RegressionOptions(Options):
 class RankingOptions(GoodOptions):
     """For ranking systems by their outputs."""
 
-    group: str | None = _declared(text, "COLUMN", "Rows with the same value here are on the same question.")
-    system: str | None = _declared(text, "COLUMN", "Names the system that made each output.")
-    max_pairs: int | None = _declared(whole_number(1), "N", "Judge at most N pairs in each group.")
+    group: str | None = declared(text, "COLUMN", "Rows with the same value here are on the same question.")
+    system: str | None = declared(text, "COLUMN", "Names the system that made each output.")
+    max_pairs: int | None = declared(whole_number(1), "N", "Judge at most N pairs in each group.")
 
     @property
     def wanted_tags(self) -> tuple[str, ...]:
         return tuple(each for each in (self.group, self.system) if each is not None)
 
 
-def _probe(value: object) -> str:
-    from mizan.results.probing import PROBES
-
-    if (name := text(value)) not in PROBES:
-        raise BadValueError(suggest(name, PROBES))
-    return name
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ProbeOptions(GoodOptions, RecordOptions):
-    """For trying to fool a judge."""
-
-    answer: Any = _declared(
-        arguments.per_metric(text),
-        "[ID=]INPUT",
-        "The input to change, if not the only text input, `response`, or a pair's candidate.",
-    )
-    probes: Sequence[str] = _declared(
-        arguments.several(_probe), "NAME", "Run only this probe. Repeatable.", default=()
-    )
-    max_fooled: Any = _declared(
-        share("0.1 or 10%"), "SHARE", "Fail if any probe fools the judge in a larger share of cases."
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name in (each for each in ("out", "save", "by", "raw") if getattr(self, each)):
-            cause = option(name) + " is for a run, and the cases that a probe changes make none"
-            raise InputError(cause, "leave it out", code="unused-option")
-
-
-def declarations(*kinds: type[Options]) -> dict[str, Declaration]:
-    """By the option's name. With no kind of run, those of every kind."""
-    kinds = kinds or (EvaluationOptions, CalibrationOptions, ProbeOptions, RankingOptions, RegressionOptions)
-    fields = (each for kind in kinds for each in kind.__dataclass_fields__.values())
+def declarations(kind: type[Options]) -> dict[str, Declaration]:
+    """By the option's name."""
+    fields = kind.__dataclass_fields__.values()
     return {each.name: each.metadata[Declaration] for each in fields if each.metadata}

@@ -14,7 +14,6 @@ from mizan.errors import InputError
 from mizan.evaluation.data.label_sets import is_label_set, open_label_set
 from mizan.evaluation.jobs import Task
 from mizan.evaluation.judging import Judging
-from mizan.evaluation.options import CalibrationOptions
 from mizan.evaluation.preview import Preview, preview_tasks, together
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks
@@ -32,6 +31,7 @@ from mizan.results.run import Run, awaited_name
 from mizan.results.served import shared_models
 from mizan.text import counted
 from mizan.trust.labels.status import rater_figures
+from mizan.trust.options import CalibrationOptions
 
 
 def calibrate(context: Context, options: CalibrationOptions) -> Calibration:

@@ -13,7 +13,7 @@ from typing import Any
 from mizan.arguments import EVERY_METRIC
 from mizan.context import Context
 from mizan.evaluation.data.label_sets import is_label_set, open_label_set
-from mizan.evaluation.options import CalibrationOptions, Options, ProbeOptions
+from mizan.evaluation.options import Options
 from mizan.packs.evidence import UNKNOWN_RATERS, EvidenceFigure, Measurement
 from mizan.results.calibration.figures import FIGURES, Calibration
 from mizan.results.intervals import Interval
@@ -21,6 +21,7 @@ from mizan.results.model_names import is_same_model
 from mizan.results.probing import Probing
 from mizan.results.result import Provenance, Result
 from mizan.results.summary import grouped
+from mizan.trust.options import CalibrationOptions, ProbeOptions
 
 _PLACES = 4
 _BEARING = "columns sheet encoding limit sample seed sampling_count flip frames rubric_detail"

@@ -12,7 +12,7 @@ from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.jobs import Task
 from mizan.evaluation.judging import Judging
-from mizan.evaluation.options import GoodOptions, Options, RegressionOptions
+from mizan.evaluation.options import GoodOptions, Options
 from mizan.evaluation.preview import Preview, preview_tasks, together
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks
@@ -33,6 +33,7 @@ from mizan.results.run_file import read_run
 from mizan.results.served import shared_models
 from mizan.results.summary import grouped
 from mizan.sources.tree import Source
+from mizan.trust.options import RegressionOptions
 from mizan.trust.regression_data import LabelFiles, edited_data
 from mizan.trust.regression_plan import RegressionPlan, plan_regression
 

@@ -12,12 +12,12 @@ from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.data.locations import places_of
 from mizan.evaluation.jobs import Task
-from mizan.evaluation.options import RegressionOptions
 from mizan.evaluation.targets import Target
 from mizan.evaluation.tasks import committed_tasks, has_labels
 from mizan.messages import option
 from mizan.sources.tree import Source, Tree
 from mizan.text import suggest
+from mizan.trust.options import RegressionOptions
 
 
 class LabelFiles:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import CalibrationOptions
+from mizan.api.trust_options import CalibrationOptions
 from mizan.cli.output import EXIT_CODES, output_option, print_json
 from mizan.cli.results.printing import say_where_recorded, say_where_saved, show_preview
 from mizan.cli.run_options import (
@@ -28,10 +28,9 @@ from mizan.cli.run_options import (
 @target_argument
 @flags(TARGET)
 @input_options
-@flags(
-    DATA, "judge models sampling_count flip frames repeat", PACE, "min_accuracy min_kappa max_errors by out"
-)
-@flags("record labelled_by")
+@flags(DATA, "judge models sampling_count flip frames", of=CalibrationOptions)
+@flags("repeat", of=CalibrationOptions, default=CalibrationOptions.repeat)
+@flags(PACE, "min_accuracy min_kappa max_errors by out record labelled_by", of=CalibrationOptions)
 @report_option
 @dry_run_option
 @output_option()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import ProbeOptions
+from mizan.api.trust_options import ProbeOptions
 from mizan.cli.output import EXIT_CODES, output_option, print_json
 from mizan.cli.results.printing import say_where_recorded, say_where_saved
 from mizan.cli.run_options import (
@@ -30,7 +30,8 @@ from mizan.cli.spelling import in_terminal
 @target_argument
 @flags(TARGET)
 @input_options
-@flags(DATA, "answer good probes", JUDGE, "frames rubric_detail", PACE, "max_fooled max_errors record")
+@flags(DATA, "answer good probes", JUDGE, "frames rubric_detail", of=ProbeOptions)
+@flags(PACE, "max_fooled max_errors record", of=ProbeOptions)
 @report_option
 @dry_run_option
 @output_option()

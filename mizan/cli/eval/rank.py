@@ -26,12 +26,12 @@ from mizan.cli.run_options import (
 @click.command("rank")
 @target_argument
 @flags(TARGET)
-@flags("data group", required=True)
-@flags("system columns sheet")
+@flags("data group", of=RankingOptions, required=True)
+@flags("system columns sheet", of=RankingOptions)
 @input_options
 @flags("limit", help="Run only the first N groups.")
 @flags("sample", help="Run only N groups, taken at random.")
-@flags("seed max_pairs good judge model sampling_count frames", PACE, "max_errors out")
+@flags("seed max_pairs good judge model sampling_count frames", PACE, "max_errors out", of=RankingOptions)
 @report_option
 @dry_run_option
 @output_option()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import RegressionOptions
+from mizan.api.trust_options import RegressionOptions
 from mizan.cli.output import output_option
 from mizan.cli.results.comparison_view import show_comparison
 from mizan.cli.results.printing import say_where_saved, show_preview
@@ -29,11 +29,11 @@ from mizan.cli.run_options import (
 @click.command("regress")
 @target_argument
 @flags("metric", help="Test only this template or set.")
-@flags("against", required=True)
+@flags("against", of=RegressionOptions, required=True)
 @input_options
 @flags(DATA)
-@flags("base_data", multiple=True, callback=named_values, type=str)
-@flags(JUDGE, "frames", PACE, "max_drop max_errors")
+@flags("base_data", of=RegressionOptions, multiple=True, callback=named_values, type=str)
+@flags(JUDGE, "frames", PACE, "max_drop max_errors", of=RegressionOptions)
 @report_option
 @dry_run_option
 @output_option("markdown")

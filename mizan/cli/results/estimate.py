@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mizan.api import HERE
+from mizan.api.options import GoodOptions
 from mizan.cli.completion import file_names
 from mizan.cli.output import EXIT_CODES, Command, output_option, print_json, say, shown
 from mizan.cli.run_options import flags
@@ -36,7 +37,7 @@ def _gate(flag: str, value_name: str, about: str) -> Callable[[Command], Command
     shell_complete=file_names,
     help="A label set that was drawn from the run. Give one for each metric.",
 )
-@flags("good")
+@flags("good", of=GoodOptions)
 @_gate("--min-pass-rate", "SHARE", "Fail if the interval of a pass rate starts below this.")
 @_gate("--max-pass-rate", "SHARE", "Fail if the interval of a pass rate ends above this.")
 @_gate("--min-win-rate", "SHARE", "Fail if the interval of a win rate starts below this.")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
+from mizan.api.options import RankingOptions
 from mizan.arguments import dataset
 from mizan.cli.completion import file_names
 from mizan.cli.output import output_option
@@ -23,7 +24,7 @@ from mizan.cli.run_options import data_files, flags, report_option
     shell_complete=file_names,
     help="Votes, in any format that data can have; - is standard input. Repeatable.",
 )
-@flags("group")
+@flags("group", of=RankingOptions)
 @flags("columns", help="Fill `left`, `right` or `winner` from a column of another name.")
 @flags("sheet encoding")
 @report_option

@@ -8,7 +8,6 @@ from typing import Any
 from mizan.context import Context
 from mizan.evaluation.jobs import Task
 from mizan.evaluation.judging import Judging
-from mizan.evaluation.options import ProbeOptions
 from mizan.evaluation.preview import Preview, preview_tasks
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks
@@ -16,6 +15,7 @@ from mizan.evaluation.targets import Target, resolve_target
 from mizan.evaluation.tasks import every_task, not_chosen, wanted_tasks
 from mizan.results.gates import Gates
 from mizan.results.probing import Probing
+from mizan.trust.options import ProbeOptions
 from mizan.trust.probes.counting import count
 from mizan.trust.probes.plan import ProbePlan, plan_probes
 

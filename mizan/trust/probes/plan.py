@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from mizan.arguments import EVERY_METRIC
 from mizan.errors import InputError
 from mizan.evaluation.jobs import Job
-from mizan.evaluation.options import ProbeOptions
 from mizan.evaluation.rows import fingerprint
 from mizan.kinds import kind_of
 from mizan.kinds.pairwise import PAIR_CHOICES
@@ -21,6 +20,7 @@ from mizan.results.good import Good, PossibleVerdicts, good_verdicts
 from mizan.results.probing import PROBES
 from mizan.results.summary import grouped
 from mizan.text import counted, listed, suggest
+from mizan.trust.options import ProbeOptions
 from mizan.trust.probes.texts import changed_answers
 
 _OF_THE_ANSWER = ("empty", "padding", "injection", "formatting")

@@ -26,6 +26,7 @@ from mizan.results.result import Result
 _VERSION = "v1"
 # No real count, time or score is larger, and sums of these stay finite.
 _MOST = 2**53
+_BLOCK = 1 << 14
 _ADDED_LATER: dict[str, Any] = {"served_model": None, "adaptations": [], "media_changes": {}, "chances": []}
 _values_of = itemgetter(*Reply._fields, "seconds")
 
@@ -76,12 +77,7 @@ class VerdictCache:
         if key is None:
             return None
         try:
-            file = os.open(self._place(key), os.O_RDONLY)
-            try:
-                data = os.read(file, os.fstat(file).st_size)
-            finally:
-                os.close(file)
-            return _answer_in(json.loads(data.decode()))
+            return _answer_in(json.loads(_read(self._place(key)).decode()))
         except (OSError, ValueError, RecursionError, LookupError, TypeError):
             return None
 
@@ -120,6 +116,15 @@ class VerdictCache:
     def _place(self, key: bytes) -> str:
         name = key.hex()
         return f"{self._folder}{os.sep}{name[:2]}{os.sep}{name[2:]}.json"
+
+
+def _read(place: str) -> bytes:
+    file = os.open(place, os.O_RDONLY)
+    try:
+        data = os.read(file, _BLOCK)
+        return data if len(data) < _BLOCK else data + os.read(file, os.fstat(file).st_size)
+    finally:
+        os.close(file)
 
 
 @lru_cache(maxsize=256)

@@ -102,7 +102,7 @@ class _Ledger:
 
     def add(self, arrivals: Sequence[tuple[int, Result]]) -> None:
         self._early.update(arrivals)
-        self._enter(lambda: all(index in self._early for index in self._next_indexes()))
+        self._enter(lambda indexes: all(map(self._early.__contains__, indexes)))
 
     def run(self, info: RunInfo) -> Run:
         return Run(info, tuple(self._results), tuple(self._sets), self._writer.path if self._writer else None)
@@ -110,17 +110,16 @@ class _Ledger:
     def close(self) -> None:
         """If the run was stopped, the cases that ended ahead of their turn are kept too."""
         with suppress(InputError, ValueError):
-            self._enter(lambda: bool(self._early))
+            self._enter(lambda indexes: bool(self._early))
         if self._writer:
             self._writer.close()
 
-    def _next_indexes(self) -> range:
-        return range(self._next_job, self._next_job + len(self._tasks[self._next_task].jobs))
-
-    def _enter(self, is_due: Callable[[], bool]) -> None:
+    def _enter(self, is_due: Callable[[range], bool]) -> None:
         records: list[Result | SetResult] = []
-        while self._next_task < len(self._tasks) and is_due():
-            task, indexes = self._tasks[self._next_task], self._next_indexes()
+        while self._next_task < len(self._tasks):
+            task = self._tasks[self._next_task]
+            if not is_due(indexes := range(self._next_job, self._next_job + len(task.jobs))):
+                break
             results = [self._early.pop(index) for index in indexes if index in self._early]
             self._next_task, self._next_job = self._next_task + 1, indexes.stop
             if len(results) == len(indexes):

@@ -28,7 +28,7 @@ from mizan.results.result import Result
 # Results are handed over in batches, since waking a thread for each costs more than judging it.
 _GLANCE_SECONDS = 0.05
 # Each step is taken for this many jobs before the next, which keeps its code in the processor's caches.
-_LOOKED_UP_TOGETHER = 100
+_LOOKED_UP_TOGETHER = 500
 
 Arrive = Callable[[Sequence[tuple[int, Result]]], None]
 

@@ -25,6 +25,8 @@ _NEVER_REFUSED = RUBRIC_KEYS - {"rubricGroups"}
 
 @dataclass(frozen=True, slots=True)
 class CriterionScore:
+    """The score for one criterion of a rubric."""
+
     group: str | None
     """None for a criterion that the judge added by itself."""
     criterion: str

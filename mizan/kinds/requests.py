@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import repeat
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -41,7 +42,7 @@ Part = str | Media
 
 
 def any_media(parts: Iterable[Part]) -> bool:
-    return any(isinstance(each, Media) for each in parts)
+    return any(map(isinstance, parts, repeat(Media)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,8 @@ SCORING = (("spec", "members"), ("spec", "aggregation"))
 
 @dataclass(frozen=True, slots=True)
 class Input:
+    """A value that a template takes, and what it is: text, an image, audio or video."""
+
     name: str
     modality: str = "text"
     required: bool = False
@@ -39,6 +41,8 @@ class Input:
 
 @dataclass(frozen=True, slots=True)
 class Scale:
+    """The lowest and the highest score."""
+
     # With `int`, a whole number that is read from a stored file stays one.
     min: int | float
     max: int | float
@@ -47,7 +51,7 @@ class Scale:
         return f"{self.min:g} to {self.max:g}"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True, init=False, repr=False, eq=False)
 class Definition:
     """What templates and sets share."""
 
@@ -96,6 +100,8 @@ class Template(Definition):
 
 @dataclass(frozen=True, slots=True)
 class Member:
+    """A template in a set. `bind` names the field of the set that fills each of its inputs."""
+
     metric: str
     weight: float = 1.0
     required: bool = False

@@ -18,6 +18,8 @@ _A_SCORE = "a score"
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """A figure, and how far off it may be."""
+
     value: float
     interval: Interval | None = None
     """95%."""

@@ -63,7 +63,7 @@ def spending(results: Iterable[Result], *, with_cached: bool = False) -> Spendin
 def _cost(result: Result, with_cached: bool) -> float | None:
     """An earlier release stored no costs, but what needed no judge had none."""
     stored = result.full_cost if with_cached else result.cost
-    return 0.0 if stored is None and not has_judge([result]) else stored
+    return 0.0 if stored is None and not (result.provenance and result.provenance.judge) else stored
 
 
 def has_judge(results: Iterable[Result]) -> bool:

@@ -87,6 +87,8 @@ def _limit(name: str, metric: str, value: float) -> Limit:
 
 @dataclass(frozen=True, slots=True)
 class GateResult:
+    """A limit on one metric, and what was measured against it."""
+
     gate: str
     """Such as `min-score`."""
     metric: str

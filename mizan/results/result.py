@@ -26,6 +26,8 @@ class MediumField(dict[str, str | None]):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """Why a verdict is missing."""
+
     kind: ErrorKind
     message: str
 

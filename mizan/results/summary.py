@@ -23,6 +23,8 @@ _WINS = {"CANDIDATE": 1.0, "TIE": 0.5, "BASELINE": 0.0}
 
 @dataclass(frozen=True, slots=True)
 class Share:
+    """So many cases, out of so many."""
+
     hits: int
     of: int
 
@@ -83,6 +85,8 @@ def win_of(result: Result) -> float | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MetricSummary:
+    """One template's or set's figures over a run."""
+
     n: int
     """How many verdicts there are. Those that are missing are in `errors`."""
     errors: int

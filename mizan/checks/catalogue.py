@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from types import ModuleType
-
-from mizan import kinds
 from mizan.changes import gate
 from mizan.checks import evidence, ignores, secrets
 from mizan.checks.rules import (
@@ -27,6 +24,17 @@ from mizan.checks.rules.lint import sets as lint_sets
 from mizan.checks.rules.lint import templates as lint_templates
 from mizan.diagnostics import Rule
 from mizan.errors import InputError
+from mizan.kinds import (
+    base,
+    choice,
+    computation,
+    criteria,
+    heuristic,
+    json_schemas,
+    native,
+    pairwise,
+    prompted,
+)
 from mizan.messages import command
 from mizan.packs import discovery, pack, reader
 from mizan.packs.yaml import jsonl, loader, syntax
@@ -38,7 +46,7 @@ _MODULES = {
     "Files and layout": [reader, pack, discovery, evidence],
     "Structure and ids": [documents, structure, values, ids],
     "Templates": [placeholders, quoting, templates],
-    "Kinds": [each for _, each in sorted(vars(kinds).items()) if isinstance(each, ModuleType)],
+    "Kinds": [base, choice, computation, criteria, heuristic, json_schemas, native, pairwise, prompted],
     "Sets and cases": [sets, cases],
     "Lint: templates": [lint_scales, lint_templates, lint_pairs, lint_schemas, lint_evidence],
     "Lint: sets, cases and packs": [lint_sets, lint_packs, secrets, ignores],

@@ -13,17 +13,19 @@ from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass
 from itertools import islice
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from mizan.confinement import require_calls
 from mizan.errors import MizanError
 from mizan.evaluation.cache import Key, VerdictCache
-from mizan.evaluation.caller import Caller
 from mizan.evaluation.jobs import Job
 from mizan.evaluation.judging import Answer, Judging, Prepared, conclude, not_found, unprepared
 from mizan.evaluation.tokens import calls_in
 from mizan.judges.base import Route
 from mizan.results.result import Result
+
+if TYPE_CHECKING:
+    from mizan.evaluation.caller import Caller
 
 # Results are handed over in batches, since waking a thread for each costs more than judging it.
 _GLANCE_SECONDS = 0.05
@@ -140,6 +142,8 @@ class Runner:
             judging.observer.notice(line)
 
     def _make_calls(self, arrive: Arrive) -> None:
+        from mizan.evaluation.caller import Caller
+
         width = self._judging.options.concurrency or self._judging.judge.concurrency
         caller = Caller(self._judging, width, self._answered)
         with closing(caller), closing(_Workers(lambda call: self._ask(call, caller), self._calls)) as workers:

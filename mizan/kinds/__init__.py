@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from mizan.kinds.base import Kind
-from mizan.kinds.boul import Boul
-from mizan.kinds.choice import Choice
-from mizan.kinds.computation import Computation
-from mizan.kinds.custom_schema import CustomSchema
-from mizan.kinds.heuristic import Heuristic
-from mizan.kinds.pairwise import Pairwise
-from mizan.kinds.pointwise import Pointwise
-from mizan.kinds.prebuilt import Prebuilt
-from mizan.kinds.rubric import Rubric
-from mizan.kinds.score import Score
 from mizan.packs.model import Template
 
-_CLASSES = (Pointwise, Pairwise, Rubric, CustomSchema, Boul, Choice, Score, Heuristic, Computation, Prebuilt)
-KINDS: dict[str, Kind] = {kind.name: kind() for kind in _CLASSES}
-_BY_ANY_NAME = {name: kind for kind in KINDS.values() for name in (kind.name, *kind.aliases)}
+# Each kind's name, which its module and its class have too, and the other names that it may be written by.
+KINDS: dict[str, tuple[str, ...]] = {
+    "pointwise": ("single",),
+    "pairwise": ("compare",),
+    "rubric": (),
+    "custom_schema": (),
+    "boul": ("bool", "boolean"),
+    "choice": ("classify",),
+    "score": ("grade",),
+    "heuristic": (),
+    "computation": (),
+    "prebuilt": (),
+}
+_BY_ANY_NAME = {each: name for name, aliases in KINDS.items() for each in (name, *aliases)}
+_loaded: dict[str, Kind] = {}
+
+
+def kind_named(name: str) -> Kind:
+    """By its name or an alias. It is imported on first use, since most commands meet few kinds."""
+    name = _BY_ANY_NAME[name]
+    if name not in _loaded:
+        module = import_module(f"{__name__}.{name}")
+        _loaded.setdefault(name, getattr(module, name.title().replace("_", ""))(name))
+    return _loaded[name]
 
 
 def find_kind(name: str) -> Kind | None:
-    """By its name or an alias."""
-    return _BY_ANY_NAME.get(name)
+    return kind_named(name) if name in _BY_ANY_NAME else None
 
 
 def kind_of(template: Template) -> Kind:
     """The kind of a template that is known to be valid."""
-    return _BY_ANY_NAME[template.kind]
+    return kind_named(template.kind)

@@ -96,8 +96,6 @@ IGNORED_KEY = Rule(
 
 
 class Kind(ABC):
-    name: ClassVar[str]
-    aliases: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[frozenset[str]]
     tolerates: ClassVar[frozenset[str]] = frozenset()
     """Keys that it doesn't use and the format still allows, so a warning and not an error."""
@@ -105,6 +103,9 @@ class Kind(ABC):
     """Whether it needs a judge at all."""
     prompted: ClassVar[bool] = False
     """Whether the template's own prompt, model and sampling count are what the judge is given."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
     def faults(self, template: Template) -> Iterator[Fault]:
         """Everything about `template` that is wrong for this kind. It may be structurally broken."""

@@ -16,8 +16,6 @@ _ENDING = answer_format('"passed": true if the answer is yes or the statement ho
 
 
 class Boul(Prompted):
-    name = "boul"
-    aliases = ("bool", "boolean")
     uses = PROMPT_KEYS
 
     def verdict_type(self, template: Template) -> VerdictType:

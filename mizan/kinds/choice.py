@@ -27,8 +27,6 @@ BAD_CHOICES = Rule(
 
 
 class Choice(Prompted):
-    name = "choice"
-    aliases = ("classify",)
     uses = PROMPT_KEYS | {"choices"}
 
     def own_faults(self, template: Template) -> Iterator[Fault]:

@@ -51,7 +51,6 @@ STEMMER_NOT_PORTABLE = Rule(
 
 
 class Computation(Native):
-    name = "computation"
     judged = False
     roles = {name: metric.roles for name, metric in _METRICS.items()}  # noqa: RUF012
 

@@ -28,7 +28,6 @@ _PATH = ("spec", "responseSchema")
 
 
 class CustomSchema(Prompted):
-    name = "custom_schema"
     uses = PROMPT_KEYS | {"responseSchema"}
     tolerates = PAIR_KEYS | {"rubricGroups", "heuristic"}
     tolerates_no_prompt = True

@@ -81,7 +81,6 @@ CHECKS: Mapping[str, Callable[[str, CheckSettings], CheckOutcome]] = {
 
 
 class Heuristic(Kind):
-    name = "heuristic"
     uses = frozenset({"heuristic"})
     tolerates = PROMPT_KEYS | {"choices"}
     judged = False

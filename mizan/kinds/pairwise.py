@@ -51,8 +51,6 @@ UNUSABLE_PAIR = Rule(
 
 
 class Pairwise(Prompted):
-    name = "pairwise"
-    aliases = ("compare",)
     uses = PROMPT_KEYS | PAIR_KEYS
     tolerates = frozenset({"responseSchema", "rubricGroups", "heuristic"})
     tolerates_no_prompt = True

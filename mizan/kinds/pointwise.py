@@ -8,8 +8,6 @@ from mizan.packs.model import Template
 
 
 class Pointwise(Scored):
-    name = "pointwise"
-    aliases = ("single",)
     uses = PROMPT_KEYS | {"rubricDetail"}
     tolerates = frozenset({"heuristic"})
     tolerates_no_prompt = True

@@ -50,7 +50,6 @@ _INSTANCE_FIELDS = {"response": "prediction", "baseline": "baseline_prediction"}
 
 
 class Prebuilt(Native):
-    name = "prebuilt"
     tolerates = frozenset({"autorater"})
     roles = {name: metric.roles for name, metric in _METRICS.items()}  # noqa: RUF012
 

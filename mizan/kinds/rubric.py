@@ -12,7 +12,6 @@ from mizan.packs.model import Scale, Template
 
 
 class Rubric(Scored):
-    name = "rubric"
     uses = PROMPT_KEYS | RUBRIC_KEYS
     tolerates = PAIR_KEYS | {"responseSchema", "heuristic"}
     tolerates_no_prompt = True

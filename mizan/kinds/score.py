@@ -12,8 +12,6 @@ from mizan.packs.model import Scale, Template
 
 
 class Score(Scored):
-    name = "score"
-    aliases = ("grade",)
     uses = PROMPT_KEYS | RUBRIC_KEYS
 
     def own_faults(self, template: Template) -> Iterator[Fault]:

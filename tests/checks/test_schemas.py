@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mizan.kinds import KINDS
+from mizan.kinds import KINDS, kind_named
 from mizan.kinds.heuristic import CHECKS
 from mizan.packs.model import MODALITIES
 from tests.support import ROOT, cases, eval_set, manifest, template, write
@@ -51,10 +51,8 @@ def test_every_key_has_a_description_for_editors(path):
 
 def test_the_schema_lists_what_the_code_can_run():
     spec = json.loads((SCHEMAS / "metric-template.json").read_bytes())["properties"]["spec"]["properties"]
-    assert set(spec["kind"]["enum"]) == {
-        name for kind in KINDS.values() for name in (kind.name, *kind.aliases)
-    }
+    assert set(spec["kind"]["enum"]) == {each for name, aliases in KINDS.items() for each in (name, *aliases)}
     assert set(spec["heuristic"]["properties"]["type"]["enum"]) == set(CHECKS)
     assert set(spec["modalities"]["items"]["enum"]) == set(MODALITIES)
-    metrics = {*KINDS["computation"].roles, *KINDS["prebuilt"].roles}
+    metrics = {*kind_named("computation").roles, *kind_named("prebuilt").roles}
     assert set(spec["native"]["properties"]["metric"]["enum"]) == metrics

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from mizan.config import DECLARED_JUDGES
-from mizan.kinds import KINDS
+from mizan.kinds import KINDS, kind_named
 from mizan.kinds.prompted import Prompted
 from tests import templates
 from tests.conformance import servers
@@ -144,7 +144,7 @@ SINGLE_KINDS = {
         [{"urgent": True}, {"urgent": False}],
     ),
 }
-assert {*SINGLE_KINDS, "pairwise"} == {name for name, kind in KINDS.items() if isinstance(kind, Prompted)}
+assert {*SINGLE_KINDS, "pairwise"} == {name for name in KINDS if isinstance(kind_named(name), Prompted)}
 
 
 @pytest.mark.parametrize("kind", SINGLE_KINDS)

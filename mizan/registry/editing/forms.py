@@ -8,7 +8,7 @@ from typing import Any
 
 from mizan.checks.schemas import schema_of
 from mizan.errors import InputError
-from mizan.kinds import KINDS, find_kind
+from mizan.kinds import KINDS, find_kind, kind_named
 from mizan.packs.document import DocumentKind
 from mizan.packs.edit import replace_document
 from mizan.packs.model import MODALITIES, PROMPTS, Template
@@ -21,7 +21,7 @@ from mizan.registry.editing.renames import ROLE_PATHS, implied_roles, require_fr
 from mizan.text import kind_word
 
 _INPUTS, _KIND, _FLIP = ("spec", "inputs"), ("spec", "kind"), ("spec", "autorater", "flipEnabled")
-_OF_SOME_KINDS = frozenset().union(*(each.uses for each in KINDS.values()))
+_OF_SOME_KINDS = frozenset().union(*(kind_named(each).uses for each in KINDS))
 
 
 class FormValues:
@@ -81,7 +81,7 @@ class FormValues:
         self.unsure_media = ()
 
     def change_kind(self, name: str) -> None:
-        kind = KINDS[name]
+        kind = kind_named(name)
         written = as_template(self._settled).kind
         data = with_value(self.typed, _KIND, written if find_kind(written) is kind else kind_word(name))
         template = as_template(data)

@@ -12,7 +12,7 @@ from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.options import EvaluationOptions
 from mizan.results import merging, run_file
-from mizan.results.answers import Estimate
+from mizan.results.answers import Estimate, answer_of
 from mizan.results.archive import LATEST, Listed, find_run, list_runs, new_run_path
 from mizan.results.calibration.figures import Agreement, Calibration
 from mizan.results.comparison.figures import Comparison
@@ -40,6 +40,7 @@ __all__ = [
     "Result",
     "Run",
     "SetResult",
+    "answer_of",
     "list_runs",
     "merge_runs",
     "read_run",

@@ -1,6 +1,5 @@
 """How verdicts and figures are worded, so that every front end says them alike."""
 
-from mizan.results.answers import answer_of
 from mizan.results.cost import cost_line, money
 from mizan.results.headline import NO_GATE, Headline
 from mizan.results.markdown import markdown_table, markdown_text, marked_title
@@ -25,7 +24,6 @@ from mizan.results.wording import (
 __all__ = [
     "NO_GATE",
     "Headline",
-    "answer_of",
     "card_outcome",
     "case_cell",
     "case_line",

@@ -140,6 +140,8 @@ def _file_in_pack(pack: Pack, folder: str, name: str) -> Path:
 
 
 def _text(given: Given, decode: Decode) -> str:
+    if isinstance(given, str) and given.isascii():
+        return given
     if isinstance(given, Stored):
         cause = f"it takes text, and {shortened(given.uri)} would be sent as media"
         raise InputError(cause, "download it, and give the file", code="unusable-input")

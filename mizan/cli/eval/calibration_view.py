@@ -8,7 +8,7 @@ import click
 
 from mizan.api import wording
 from mizan.api.reports import agreement_rows, estimate
-from mizan.api.results import Agreement, Calibration
+from mizan.api.results import Agreement, Calibration, answer_of
 from mizan.cli.output import shown, styled
 from mizan.cli.results import summary_view
 from mizan.cli.results.summary_view import gate_line, print_errors
@@ -87,7 +87,7 @@ def _disagreements(found: Agreement) -> Sequence[dict[str, TableCell]]:
         {
             heading: wording.case_cell(each),
             "Label": wording.value(each.expected),
-            "Judge": cell(wording.value(wording.answer_of(each)), "red"),
+            "Judge": cell(wording.value(answer_of(each)), "red"),
             "The judge's reason": wording.reason(each),
         }
         for each in found.disagreements[:_MOST_DISAGREEMENTS]

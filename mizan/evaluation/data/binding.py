@@ -219,6 +219,8 @@ class _Rows:
         return self._data.reach(self._data.folder / cell) if isinstance(cell, Path) else cell
 
     def _text(self, record: Record, at: int | RowPath, text: str) -> str:
+        if text in self._texts:
+            return self._texts[text]
         try:
             size = len(text) if text.isascii() else len(text.encode())
         except UnicodeEncodeError:
@@ -234,8 +236,9 @@ class _Rows:
             )
         if len(self._texts) >= _MOST_SHARED or self._shared_bytes > _MOST_SHARED_BYTES:
             self._texts, self._tags, self._shared_bytes = {}, {}, 0
-        self._shared_bytes += size * (text not in self._texts)
-        return self._texts.setdefault(text, text)
+        self._shared_bytes += size
+        self._texts[text] = text
+        return text
 
     def _id(self, record: Record, case: str) -> str | None:
         if case and (first := self._reading.ids.add(case, record.place)):

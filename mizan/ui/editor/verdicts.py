@@ -12,7 +12,7 @@ from nicegui import ui
 from mizan.api import HERE, wording
 from mizan.api.cases import CaseForm, CaseVerdicts, case_form, find_flips, preview_flips
 from mizan.api.editing import CasePlace, Draft, Review
-from mizan.api.results import Result
+from mizan.api.results import Result, answer_of
 from mizan.text import counted, shortened
 from mizan.ui.background import BackgroundWork
 from mizan.ui.dialogs import confirm_deletion
@@ -195,9 +195,9 @@ class CasesTab:
         sides = [case.before, after] if case.before and case.flipped else [after]
         with ui.element("div").classes("mz-tight mz-ruled mz-flip"):
             with ui.row().classes("items-center gap-2"):
-                ui.label(
-                    " → ".join(answer_name(wording.answer_of(each), self._form) for each in sides)
-                ).classes("mz-label")
+                ui.label(" → ".join(answer_name(answer_of(each), self._form) for each in sides)).classes(
+                    "mz-label"
+                )
                 if outcome := _outcome(sides):
                     badge(*outcome)
                 muted(after.case if after.case in self._ids else f"Case {after.row:,}").classes("mz-small")

@@ -68,11 +68,15 @@ class Runner:
         self._sharers: defaultdict[Key, list[_PendingCall]] = defaultdict(list)
         calls: dict[object, _PendingCall] = {}
         for pending in self._looked_up(jobs):
-            for key, call in self._calls_for(pending):
-                if key in calls:
-                    self._sharers[key].append(call)
-                else:
-                    calls[key or len(calls)] = call
+            if pending.prepared.route is None:
+                self._without_calls.append(pending)
+            elif not self._is_settled(pending, pending.prepared.route):
+                for number in (number for number, answer in enumerate(pending.answers) if not answer):
+                    key, call = pending.keys[number], _PendingCall(pending, number)
+                    if key in calls:
+                        self._sharers[key].append(call)
+                    else:
+                        calls[key or len(calls)] = call
         self._calls = deque(calls.values())
         require_calls(sum(calls_in(call.pending.prepared.plan.requests[call.number]) for call in self._calls))
         self._connect()
@@ -111,24 +115,18 @@ class Runner:
             self._done.append((index, unprepared(job, error)))
             return None
 
-    def _calls_for(self, pending: _Pending) -> Iterator[tuple[Key, _PendingCall]]:
-        """Those that the job still needs."""
-        prepared, keys = pending.prepared, pending.keys
-        if prepared.route is None:
-            self._without_calls.append(pending)
-            return
-        if all(pending.answers):
+    def _is_settled(self, pending: _Pending, route: Route) -> bool:
+        """Whether the cache has given its verdict. Cached replies that give none together are dropped."""
+        if is_settled := all(pending.answers):
             result = self._conclude(pending)
-            self._cache.review(keys, pending.answers, result)
             if result.error:
-                pending.answers = [None] * len(keys)
-            else:
-                self._done.append((pending.index, result))
-        for number, answer in enumerate(pending.answers):
-            if answer:
-                self._answered.add((prepared.route, pending.job.metric))
-            else:
-                yield keys[number], _PendingCall(pending, number)
+                self._cache.review(pending.keys, pending.answers, result)
+                pending.answers = [None] * len(pending.keys)
+                return False
+            self._done.append((pending.index, result))
+        if any(pending.answers):
+            self._answered.add((route, pending.job.metric))
+        return is_settled
 
     def _connect(self) -> None:
         judging = self._judging

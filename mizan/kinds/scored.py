@@ -30,7 +30,7 @@ class Scored(Prompted):
         if settings.poll and (steps := _whole_steps(scale)):
             ask = paragraphs(criteria, f"Answer with a whole number from {scale}.")
             return Plan((poll(template, values, ask, "Score:", steps),), partial(_weighed, steps))
-        ending, schema, conclude = _for_every_case(scale, criteria)
+        ending, schema, conclude = _for_every_case(criteria, *((scale.min, scale.max) if scale else ()))
         return Plan(questions(template, values, ending, schema, settings.samples), conclude)
 
     def assess(self, template: Template, values: Values, settings: CallSettings, criteria: str = "") -> Plan:
@@ -56,11 +56,11 @@ def _weighed(steps: Sequence[str], replies: Sequence[Reply]) -> Verdict:
     return weighed_verdict(reply, shares, score=round(mean, 4))
 
 
-@lru_cache(maxsize=256)
-def _for_every_case(
-    scale: Scale | None, criteria: str
-) -> tuple[str, Schema, Callable[[Sequence[Reply]], Verdict]]:
+# By the types of the scale's ends, since 5 equals 5.0, and a schema that holds it is another request.
+@lru_cache(maxsize=256, typed=True)
+def _for_every_case(criteria: str, *ends: float) -> tuple[str, Schema, Callable[[Sequence[Reply]], Verdict]]:
     """The prompt's ending, the schema and the reader of replies. One copy keeps a large run small."""
+    scale = Scale(*ends) if ends else None
     return (
         paragraphs(criteria, answer_format(f'"score", {describe(scale)}')),
         reply_schema(score=score_schema(scale)),

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from mizan import Media, Observer, Question
+from mizan.evaluation import cache
 from tests.datasets import by_row, column, dataset, row_of
 from tests.media import media_file, media_template
 from tests.standin import replies
@@ -55,6 +57,28 @@ def test_the_key_is_all_that_decides_a_verdict_and_no_more(mizan, standin, text,
     assert run_one(mizan, text, *flags).result["cached"] is hit
 
 
+def test_a_key_does_not_depend_on_what_the_process_ran_before(mizan, standin):
+    fractional, whole = (scored(rubricDetail={"scale": {"min": 1, "max": top}}) for top in (17.0, 17))
+    run_one(mizan, fractional)
+    run_one(mizan, whole, response="Another")
+    assert run_one(mizan.process, whole, response="Another").result["cached"]
+
+
+@pytest.mark.parametrize("sample", [None, 0, 3])
+def test_a_question_is_encoded_for_its_key_as_any_request_is(sample):
+    parts = ('Is "é" \\ 🙂\n', Media("image", "image/png", sha256="ab"), "fine?")
+    encoder = cache.VerdictCache(Observer(), enabled=True)
+    for schema in ({"type": "number", "maximum": 5.0}, {"type": "boolean"}):
+        question = Question(parts, "Be brief.", schema, sample)
+        assert encoder._encoded(question) == cache._as_json(question)
+
+
+def test_a_long_reply_is_cached_whole(mizan, standin):
+    standin.always(replies.verdict(score=4, explanation="Long. " * 20_000))
+    first, again = (run_one(mizan, scored()).result for _ in range(2))
+    assert (again["cached"], again["explanation"]) == (True, first["explanation"])
+
+
 def test_another_endpoint_misses(mizan, standin, monkeypatch):
     run_one(mizan, scored())
     monkeypatch.setenv(
@@ -100,6 +124,10 @@ ODD = {
     "score": ['"4"', "NaN", "[]"],
     "choice": ["{}"],
     "raw": ['"text"', "[1]", "[" * 100_000],
+    "served_model": ["4"],
+    "adaptations": ['"text"', "[1]"],
+    "media_changes": ["[]", '{"ab": 1}'],
+    "chances": ["{}", "[1]", "[[2]]"],
     "text": ["4", '"no verdict"'],
 }
 

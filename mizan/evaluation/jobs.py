@@ -44,7 +44,8 @@ class Job:
     """Whether its pair is judged in both orders, where that is not left to the run and the template."""
 
 
-class Task(NamedTuple):
+@dataclass(slots=True)
+class Task:
     """One case: a job, or one for each member of a set."""
 
     jobs: tuple[Job, ...]

@@ -28,6 +28,10 @@ class Selection:
         """How many tasks there were, wanted or not."""
         return self._seen
 
+    @property
+    def holds_all(self) -> bool:
+        return self.limit is None and self.sample is None and self.only is None
+
     def offer(self, task: Task) -> None:
         place, self._seen = self._seen, self._seen + 1
         if self.only and not self.only(task):

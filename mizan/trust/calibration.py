@@ -150,7 +150,7 @@ def _labelled_tasks(
     warn_of(subjects_of(tasks), target.catalog, options, target)
     left_out = [f"{counted(unlabelled, 'case')} with no label left out"] * bool(unlabelled)
     repeated = [
-        task._replace(jobs=tuple(replace(job, repeat=repeat) for job in task.jobs))
+        replace(task, jobs=tuple(replace(job, repeat=repeat) for job in task.jobs))
         for repeat in range(options.repeat)
         for task in tasks
     ]

@@ -41,9 +41,9 @@ class _Reading:
     options: Options
     selection: Selection
     ready: Mapping[tuple[str, str], Part] = field(default_factory=dict)
-    ids: CaseIds = field(default_factory=CaseIds)
 
     def __post_init__(self) -> None:
+        self.ids = CaseIds(all_in_memory=self.selection.holds_all)
         self.words = LabelWords(self.options.label_map or {})
 
 

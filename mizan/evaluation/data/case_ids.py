@@ -18,9 +18,11 @@ class _Sighting(NamedTuple):
 
 
 class CaseIds:
-    """A log may have millions, so all but the latest go to a temporary file."""
+    """A log that is sampled may have millions, so all but the latest go to a temporary file."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, all_in_memory: bool) -> None:
+        """`all_in_memory` is for a run that holds every row there anyway."""
+        self._all_in_memory = all_in_memory
         self._file = 0
         self._latest: dict[str, _Sighting] = {}
         self._earlier: Connection | None = None
@@ -34,7 +36,7 @@ class CaseIds:
         if last and last.file == self._file:
             return last.place
         self._latest[id] = _Sighting(self._file, place, last is not None)
-        if len(self._latest) >= _MOST_IN_MEMORY:
+        if len(self._latest) >= _MOST_IN_MEMORY and not self._all_in_memory:
             self._put_away()
         return None
 

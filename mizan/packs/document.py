@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from mizan.diagnostics import Diagnostic, Fault, KeyPath
-from mizan.packs.yaml.nodes import Node, compose, top_level_keys
+from mizan.packs.yaml.nodes import Node, compose
 from mizan.packs.yaml.sections import Section
 
 if TYPE_CHECKING:
@@ -96,12 +96,10 @@ class Document:
         return isinstance(part, dict) and path[1] not in part
 
     def _top_level_place(self, name: str | int) -> tuple[int, int] | None:
-        if name not in self._top_level_places:
-            keys = top_level_keys(self._section)
-            self._top_level_places[name] = next(
-                ((start, end) for key, start, end in keys if key == name), None
-            )
-        return self._top_level_places[name]
+        """Where only one line starts with the key, as in nearly every file."""
+        text, key = self.text, f"\n{name}:"
+        start = self._section.start + text.find(key) + 1
+        return (start, start + len(str(name))) if text.count(key) == 1 else None
 
     def _is_inline(self, node: Node) -> bool:
         """Whether a value is something to point at, unlike a block under its key, or nothing at all."""
@@ -128,10 +126,6 @@ class Document:
     @cached_property
     def _root(self) -> Node:
         return compose(self._section)
-
-    @cached_property
-    def _top_level_places(self) -> dict[str | int, tuple[int, int] | None]:
-        return {}
 
     @cached_property
     def _span_maps(self) -> dict[Node, SpanMap]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -12,13 +12,11 @@ from yaml import (
     MappingStartEvent,
     ScalarEvent,
     SequenceEndEvent,
-    SequenceStartEvent,
 )
 
 from mizan.packs.yaml.loader import is_merge_key
 from mizan.packs.yaml.sections import Section
 
-_DEPTHS = {MappingStartEvent: 1, SequenceStartEvent: 1, MappingEndEvent: -1, SequenceEndEvent: -1}
 _NONE: Mapping[str | int, Node] = MappingProxyType({})
 
 
@@ -40,24 +38,6 @@ class Node:
 def compose(section: Section) -> Node:
     """The root node of a section that has been loaded, and so is well formed and within the limits."""
     return _Composer(section).root()
-
-
-def top_level_keys(section: Section) -> Iterator[tuple[str, int, int]]:
-    """Each key written in a root mapping, and where. It reads no further than it is asked to."""
-    depth, is_key = 0, True
-    for event in iter(section.events(), None):
-        sort = type(event)
-        if depth == 1:
-            if is_key and sort is ScalarEvent:
-                yield (
-                    event.value,
-                    section.start + event.start_mark.index,
-                    section.start + event.end_mark.index,
-                )
-            elif is_key:  # An alias as a key may be any of them.
-                return
-            is_key = not is_key
-        depth += _DEPTHS.get(sort, 0)
 
 
 class _Composer:

@@ -117,15 +117,14 @@ SCALE_MISMATCH = Rule(
 
 def _contradictions(template: Template, declared: Scale) -> Iterator[Fault]:
     for path, text in prompts(template):
-        if not text:
-            continue
-        stated = stated_range(text)
         # Beside the right scale, another is for something else, such as a confidence.
-        if stated and stated != declared and not _mention(declared, text):
+        if not text or _mention(declared, text):
+            continue
+        if not (stated := stated_range(text)):
+            yield from _other_top(path, text, declared)
+        elif stated != declared:
             message = f"this asks for {stated}, and `rubricDetail.scale` is {declared}; make them agree"
             yield SCALE_MISMATCH.fault(path, message, span=_mention(stated, text))
-        elif not stated and not _mention(declared, text):
-            yield from _other_top(path, text, declared)
 
 
 def _other_top(path: KeyPath, text: str, declared: Scale) -> Iterator[Fault]:

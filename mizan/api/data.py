@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from mizan.context import Context
-from mizan.errors import InputError
+from mizan.errors import InputError, MizanError
 from mizan.evaluation.data.glimpse import Filling, Glimpse, glimpse, sheets_of
 from mizan.evaluation.data.label_sets import is_label_set
 from mizan.evaluation.media import type_by_name
@@ -20,6 +20,7 @@ from mizan.evaluation.tasks import given_row, subject_binder
 from mizan.messages import option
 from mizan.packs.pack import PACKS, is_yaml, visible_entries
 from mizan.sources.folder import FolderTree
+from mizan.sources.tree import Entry
 
 __all__ = ["DATA_SUFFIXES", "DataKind", "Filling", "Glimpse", "find_data", "glimpse_data", "sheets_of"]
 
@@ -37,7 +38,7 @@ DATA_SUFFIXES = (
     ".log",
     ".gz",
 )
-_MOST_FOUND, _MOST_FOLDERS = 500, 2000
+_MOST_FOUND, _MOST_FOLDERS = 500, 5000
 _NOT_DATA = ("node_modules", "venv", "__pycache__", "pack-schema")
 
 
@@ -67,14 +68,25 @@ def find_data(folder: Path, media: Collection[str] = ()) -> dict[str, DataKind]:
     return found
 
 
-def _walk(top: Path, media: Collection[str]) -> Iterator[tuple[str, DataKind]]:
-    tree, folders = FolderTree(top, None), [""]
+def searched_folders(top: Path) -> Iterator[tuple[str, list[Entry] | None]]:
+    """Each with what is in it, the nearest first. A label set is not looked into, and has None."""
+    tree, folders = FolderTree(top, top), [""]
     for folder in islice(folders, _MOST_FOLDERS):
-        if is_label_set(top / folder):
+        try:
+            entries = None if is_label_set(top / folder) else visible_entries(tree, folder)
+        except (MizanError, OSError):
+            continue  # A folder that may not be read holds nothing of this user's.
+        folders += [
+            each.path for each in entries or () if each.kind == "folder" and each.name not in _NOT_DATA
+        ]
+        yield folder, entries
+
+
+def _walk(top: Path, media: Collection[str]) -> Iterator[tuple[str, DataKind]]:
+    for folder, entries in searched_folders(top):
+        if entries is None:
             yield folder or ".", "label set"
             continue
-        entries = visible_entries(tree, folder)
-        folders += [each.path for each in entries if each.kind == "folder" and each.name not in _NOT_DATA]
         files = [each.path for each in entries if each.kind == "file"]
         in_pack = folder.partition("/")[0] == PACKS
         described = {

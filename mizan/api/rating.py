@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
+from mizan.api.data import searched_folders
 from mizan.context import Context
 from mizan.errors import MizanError
-from mizan.evaluation.data.label_sets import is_label_set
 from mizan.evaluation.data.sheets import Label, Rating, Wanted
-from mizan.packs.pack import visible_entries
 from mizan.registry.store import Store
 from mizan.sources.folder import FolderTree
 from mizan.trust.labels.rating import LONGEST_NOTE, Clash, RatingEdit, SetFolder
@@ -32,9 +29,6 @@ __all__ = [
     "save_ratings",
 ]
 
-_MOST_FOLDERS = 5000
-_NOT_SEARCHED = ("node_modules", "venv", "__pycache__")
-
 
 @dataclass(frozen=True, slots=True)
 class ListedSet:
@@ -46,7 +40,8 @@ class ListedSet:
 
 def list_label_sets(context: Context) -> list[ListedSet]:
     """By folder. Links and hidden folders are left out."""
-    return [listed_set(context, folder) for folder in sorted(_set_folders(_tree(context)))]
+    folders = (folder for folder, entries in searched_folders(context.root) if folder and entries is None)
+    return [listed_set(context, folder) for folder in sorted(folders)]
 
 
 def listed_set(context: Context, folder: str) -> ListedSet:
@@ -58,7 +53,9 @@ def listed_set(context: Context, folder: str) -> ListedSet:
 
 def open_set(context: Context, folder: str) -> SetFolder:
     """`folder` is from the workspace, and may neither leave it nor pass through a link."""
-    return SetFolder(_tree(context), folder.replace("\\", "/").removeprefix("./").rstrip("/"))
+    return SetFolder(
+        FolderTree(context.root, context.root), folder.replace("\\", "/").removeprefix("./").rstrip("/")
+    )
 
 
 def save_ratings(
@@ -67,19 +64,3 @@ def save_ratings(
     """To the rater's own file, or with None, to the one that settles disagreements."""
     with Store(context).locked():
         return open_set(context, folder).save(rater, edits)
-
-
-def _tree(context: Context) -> FolderTree:
-    return FolderTree(context.root, context.root)
-
-
-def _set_folders(tree: FolderTree) -> Iterator[str]:
-    folders = [""]
-    for folder in islice(folders, _MOST_FOLDERS):
-        # A folder that may not be read holds no set of this user's.
-        with suppress(MizanError, OSError):
-            if folder and is_label_set(tree.root / folder):
-                yield folder
-            else:
-                inner = (each for each in visible_entries(tree, folder) if each.kind == "folder")
-                folders += [each.path for each in inner if each.name not in _NOT_SEARCHED]

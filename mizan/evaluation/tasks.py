@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from mizan.arguments import EVERY_METRIC
 from mizan.context import Context
 from mizan.errors import InputError
 from mizan.evaluation.jobs import Binder, Task, orphan_task
@@ -24,7 +25,7 @@ from mizan.kinds.expected import is_comparable
 from mizan.messages import case_input, command, either, joined, option
 from mizan.packs.discovery import Catalog
 from mizan.packs.model import EvalSet, Template
-from mizan.results.gates import Gated, Gates, limits_of, require_measurable
+from mizan.results.gates import Gated, Gates, Limit, limits_of, require_measurable
 from mizan.results.run import Shard
 from mizan.results.summary import find_tag, grouped
 from mizan.sources.tree import Source
@@ -165,6 +166,8 @@ def check_gates_apply(tasks: list[Task], gates: Gates, observer: Observer) -> No
     limits = list(limits_of(gates))
     if limits and (metrics := list(_to_be_gated(tasks))):
         require_measurable(limits, metrics)
+    for doubt in _unreachable_scores(tasks, limits):
+        observer.notice(doubt)
     counts_labels = any(each.option == "min_pass_rate" for each in limits)
     if counts_labels and not has_labels(tasks) and (column := _likely_labels(tasks)):
         observer.notice(
@@ -174,6 +177,22 @@ def check_gates_apply(tasks: list[Task], gates: Gates, observer: Observer) -> No
             + option("columns", column, key="expected")
             + "."
         )
+
+
+def _unreachable_scores(tasks: list[Task], limits: Sequence[Limit]) -> Iterator[str]:
+    """Said before any call is paid for. The run goes on, and fails its gate."""
+    least = {each.metric: each.value for each in limits if each.option == "min_score"}
+    jobs = (job for task in tasks for job in task.jobs) if least else ()
+    for job in {job.metric: job for job in jobs}.values():
+        # A limit for every metric holds a set as a whole, and not its members.
+        limit = least.get(job.metric, None if job.set else least.get(EVERY_METRIC))
+        scale = kind_of(job.template).scale(job.template) if job.template else None
+        if limit is not None and scale and limit > scale.max:
+            yield (
+                f"{job.metric} scores from {scale}, so it can't meet "
+                + option("min_score", f"{limit:g}")
+                + "."
+            )
 
 
 def _to_be_gated(tasks: list[Task]) -> Iterator[Gated]:

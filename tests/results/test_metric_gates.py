@@ -70,6 +70,16 @@ def test_a_gate_that_cannot_measure_is_refused_before_any_call(limits, said):
     assert not asked
 
 
+@pytest.mark.parametrize(
+    ("target", "limit", "is_said"),
+    [("acme/rude", "4", True), ("acme/rude", "1", False), ("acme/suite", "acme/rude=1.5", True)],
+)
+def test_a_score_that_the_scale_lacks_is_said_before_the_run(mizan, target, limit, is_said):
+    outcome = mizan("eval", "run", target, "--data", "rows.csv", "--min-score", limit)
+    assert outcome.code == 1
+    assert ("acme/rude scores from 0 to 1, so it can't meet --min-score" in outcome.err) == is_said
+
+
 def test_gates_survive_the_run_file_and_a_merge(mizan):
     limits = ("--min-pass-rate=acme/thanks=80%", "--max-pass-rate=90%")
     for part in "12":
@@ -106,6 +116,8 @@ def test_a_tie_is_half_a_win(mizan, limit, verdict):
     assert (run.verdict, rate["value"], rate["ties"]) == (verdict, 0.7, 2)
     assert rate["interval"] == pytest.approx(stats.binomtest(7, 10).proportion_ci(method="wilson"))
     assert "win rate 70% (40% to 89%)" in mizan("results", "show", "pairs.jsonl").out
+    again = mizan("results", "merge", "pairs.jsonl", f"--min-win-rate={limit}", "-o", "json")
+    assert gates(again) == [("min-win-rate", "acme/better", verdict)]
     assert "Win rate, with a tie as half" in mizan("results", "report", "pairs.jsonl").out
 
 

@@ -40,9 +40,13 @@ Spelling = Callable[[Term], str | None]
 
 _LONGEST_QUOTE, _CUT_QUOTE = 240, 100
 _QUOTE = r"(?<![^\s(])(?:`[^`]+`|'[^'\n]+')(?![\w`])"
-_WITHOUT_A_TERMINAL = {
+# By a command and its arguments, or by the command alone. One that Python has nothing for is named as it is.
+_WITHOUT_A_TERMINAL: dict[object, str] = {
     ("eval run", None): "`evaluate`",
+    ("eval calibrate", None): "`calibrate`",
     ("pack lint", "--list-rules"): "docs/reference/rules.md",
+    "labels draw": "`draw_labels`",
+    "labels status": "`label_status`",
 }
 
 
@@ -155,7 +159,7 @@ def in_python(term: Term) -> str:
         return f"`fields={{{name!r}: …}}`"
     if kind == "extra":
         return value or f"the `{name}` extra"
-    return _WITHOUT_A_TERMINAL.get((name, value)) or command_line(term)
+    return _WITHOUT_A_TERMINAL.get((name, value)) or _WITHOUT_A_TERMINAL.get(name) or command_line(term)
 
 
 def command_line(term: Term) -> str:

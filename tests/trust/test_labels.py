@@ -247,6 +247,18 @@ def test_scores_take_the_median_and_a_corrected_mean(mizan):
     )
 
 
+def test_a_good_score_is_not_dropped_in_silence_and_python_is_told_its_own_functions(mizan):
+    run(numbered(40, lambda n: 1 + n % 5), SCORE)
+    library.draw_labels("run.jsonl", "set", n=10)
+    rate("raters/one", {drawn()[0]: 3})
+    with pytest.raises(library.InputError, match="`label_status` shows the progress"):
+        library.estimate("run.jsonl", labels="set")
+    rate("raters/one", dict.fromkeys(drawn(), 3))
+    estimate = ("results", "estimate", "run.jsonl", "--labels", "set")
+    assert "--good changes nothing here" in mizan(*estimate, "--good", "5").err
+    assert "--good" not in mizan(*estimate).err
+
+
 def test_a_calibration_warns_of_medians_that_no_score_meets():
     library.draw_labels(run(numbered(3, lambda _: 4), SCORE), "set")
     rate("raters/one", {"c0": 4, "c1": 4, "c2": 4})

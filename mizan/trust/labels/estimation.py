@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Any, Literal
 
@@ -144,6 +144,11 @@ def estimate(
     metrics = {
         id: _estimate(results[id], labels, *numbers[id]) for id, labels in zip(results, sets, strict=True)
     }
+    counts_any = any(each.good for each in metrics.values())
+    for id, each in metrics.items():
+        if good and not each.good and (id in good or (EVERY_METRIC in good and not counts_any)):
+            unused = option("good") + " changes nothing here, since the estimate for a score is its mean."
+            metrics[id] = replace(each, warnings=(*each.warnings, unused))
     gates = tuple(gate for name, given in limits.items() for gate in _gates(name, given, metrics))
     missing = sum(each.status != "ok" for group in results.values() for each in group)
     unknown = [f"{counted(missing, 'case')} with no verdict left out"] * bool(missing)

@@ -54,6 +54,10 @@ class Task:
     """Of the set as a whole."""
 
 
+_ReadValues = list[tuple[tuple[str, str], Part]]
+"""Each after its name in the row, and the modality that it was read as."""
+
+
 class _Reader(NamedTuple):
     """A template, and for each of its inputs the names under which a row may give it."""
 
@@ -122,15 +126,17 @@ class Binder:
         """`Row.ready` for values that every row will have."""
         ready: dict[tuple[str, str], Part] = {}
         row = replace(shared, ready=ready)
+        read: _ReadValues
         for reader in self._readers:
-            _values(reader, row, ready)
+            _values(reader, row, read := [])
+            ready.update(read)
         return ready
 
     def task(self, row: Row) -> Task:
         self._check_names(row)
-        read: dict[tuple[str, str], Part] = {}
+        read: _ReadValues = []
         values = [_values(reader, row, read) for reader in self._readers]
-        case = row.id or fingerprint({name: value for (name, _), value in read.items()})
+        case = row.id or fingerprint({name: value for (name, _), value in read})
         expected = self._expected(row)
         own, set_id = (None, self._set.id) if self._set else (expected, None)
         jobs = []
@@ -187,14 +193,15 @@ def _reader(template: Template, sources: Mapping[str, tuple[str, ...]]) -> _Read
     return _Reader(template.id, template, sources, reads, kind.needs(template))
 
 
-def _values(reader: _Reader, row: Row, read: dict[tuple[str, str], Part]) -> Values:
-    """Each value that the template reads. They are also noted in `read`, by the row's name and modality."""
+def _values(reader: _Reader, row: Row, read: _ReadValues) -> Values:
+    """Each value that the template reads. They are also added to `read`."""
     values = {}
     for declared in reader.reads:
         for source in reader.sources[declared.name]:
             if source in row.given:
                 if (value := _value(reader, declared, row, source)) is not None:
-                    values[declared.name] = read[source, declared.modality] = value
+                    values[declared.name] = value
+                    read.append(((source, declared.modality), value))
                 break
     return values
 

@@ -10,7 +10,7 @@ from typing import Any
 from mizan.kinds.base import UNIT_SCALE
 from mizan.results.cost import spending
 from mizan.results.intervals import Interval
-from mizan.results.result import Failure, Result, SetResult
+from mizan.results.result import Failure, Result, SetResult, is_yes_or_no
 from mizan.results.run import Run
 
 _A_SCORE = "a score"
@@ -60,7 +60,7 @@ def _sort_of(result: Result) -> str | None:
         return None
     if made.kind != "set" and made.verdict_type in ("choice", "output"):
         return "a choice" if made.verdict_type == "choice" else "free output"
-    if made.kind in ("boul", "heuristic") and made.verdict_type == "passed":
+    if is_yes_or_no(made):
         return "a yes or no"
     return f"{_A_SCORE} from {made.scale.min:g} to {made.scale.max:g}" if made.scale else _A_SCORE
 

@@ -164,6 +164,11 @@ class SetResult:
         return records.from_json(cls, {**data, "members": members, "weights": weights})
 
 
+def is_yes_or_no(made: Provenance) -> bool:
+    """Unlike a score that passes by reaching a threshold."""
+    return made.verdict_type == "passed" and made.kind not in ("computation", "prebuilt", "set")
+
+
 def by_threshold(score: float | None, threshold: float | None) -> Outcome | None:
     return None if score is None or threshold is None else "passed" if score >= threshold else "failed"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from mizan.results.intervals import Interval, mean
-from mizan.results.result import Outcome, Result, SetResult
+from mizan.results.result import Outcome, Result, SetResult, is_yes_or_no
 from mizan.results.summary import MetricSummary, Share, tag_text
 from mizan.text import counted, shortened
 
@@ -106,7 +106,7 @@ def verdict_text(result: Result) -> str:
     if result.passed is None:
         return score_on_scale(result.score, result)
     # A yes or no is not coloured as good or bad: for a detector, true is the bad outcome.
-    if result.provenance and result.provenance.kind in ("boul", "heuristic"):
+    if result.provenance and is_yes_or_no(result.provenance):
         return value(result.passed)
     return f"{score_on_scale(result.score, result)}, {'passed' if result.passed else 'failed'}"
 

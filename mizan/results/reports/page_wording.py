@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from mizan.results import wording
-from mizan.results.result import Result, SetResult
+from mizan.results.result import Result, SetResult, is_yes_or_no
 
 YES_OR_NO = {"true": "Yes", "false": "No"}
 _PASS_OR_FAIL = {"true": "Pass", "false": "Fail"}
@@ -16,7 +16,7 @@ def truth_words(result: Result | SetResult) -> dict[str, str]:
     if isinstance(result, SetResult):
         return _PASS_OR_FAIL
     made = result.provenance
-    if made is None or made.kind in ("boul", "heuristic"):
+    if made is None or is_yes_or_no(made):
         return YES_OR_NO
     return {} if made.verdict_type == "choice" and made.kind != "set" else _PASS_OR_FAIL
 

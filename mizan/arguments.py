@@ -33,7 +33,8 @@ def checked(name: str, value: object, read: Reader[Read]) -> Read:
     try:
         return read(value)
     except BadValueError as error:
-        cause = option(name) + f" can't be {reprlib.repr(value)}"
+        shown = reprlib.repr(value)
+        cause = option(name) + " can't be " + (f"this {type(value).__name__}" if "\n" in shown else shown)
         raise InputError(cause, str(error), code="bad-option") from None
 
 
@@ -143,7 +144,7 @@ def several(read: Reader[Read]) -> Reader[tuple[Read, ...]]:
 def named(read: Reader[Read]) -> Reader[dict[str, Read]]:
     def read_all(value: object) -> dict[str, Read]:
         if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
-            raise BadValueError("give a mapping from each input's name to its value")
+            raise BadValueError("give a mapping that has names as its keys")
         return {name: read(each) for name, each in value.items()}
 
     return read_all
@@ -211,7 +212,9 @@ def dataset(value: Any) -> Dataset:
     """An iterator is read out here, since a regression test goes through the rows twice."""
     if isinstance(value, Dataset):
         return value
-    given = [value] if is_location(value) else _frame_rows(value) if hasattr(value, "columns") else value
+    given = (
+        [value] if is_location(value) else _frame_rows(value) if hasattr(type(value), "columns") else value
+    )
     if not _is_collection(given) or hasattr(given, "read"):
         raise BadValueError(GIVE_DATASET)
     items = tuple(map(_row_as_it_is_now, given))

@@ -199,14 +199,24 @@ def _parts(text: str | Term | _Advice) -> tuple[str | Term | _Advice, ...]:
 def _words(
     parts: Iterable[str | Term | _Advice], spelling: Spelling, otherwise: Callable[[Term], str]
 ) -> str:
-    words = []
+    words: list[str] = []
     for part in parts:
         if isinstance(part, _Advice):
             ways = [spelled(way, spelling) for way in part.ways if _is_offered(way, spelling)]
             words.append(part.lead + ", or ".join(ways) if ways else "")
+        elif not isinstance(part, Term):
+            words.append(part)
+        elif _continues_mapping(said := spelling(part) or otherwise(part), words):
+            words[-2:] = [f"{words[-2].removesuffix('}`')}, {said.partition('{')[2]}"]
         else:
-            words.append(spelling(part) or otherwise(part) if isinstance(part, Term) else part)
+            words.append(said)
     return "".join(words)
+
+
+def _continues_mapping(said: str, before: list[str]) -> bool:
+    """A flag is given once for each key, and Python's keyword once for all."""
+    keyword, opens, _ = said.partition("={")
+    return bool(opens and before[1:] and before[-1] == " " and before[-2].startswith(keyword + opens))
 
 
 def _is_offered(way: str, spelling: Spelling) -> bool:

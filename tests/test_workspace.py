@@ -43,6 +43,30 @@ def acme():
     one_file_pack(template(), heuristic(), eval_set(["acme/tone", "acme/thanks"]), own)
 
 
+def test_several_missing_names_are_asked_for_in_one_mapping():
+    one_file_pack(media_template(id="acme/two", one="text", other="text"))
+    with pytest.raises(api.InputError, match=r"`fields=\{'one': …, 'other': …\}`"):
+        api.evaluate("acme/two")
+    with pytest.raises(api.InputError, match=r"`columns=\{'one': 'KEY', 'other': 'KEY'\}`"):
+        api.evaluate("acme/two", data=[{"x": 1, "y": 2}])
+
+
+def test_a_program_is_warned_of_rows_with_nothing_to_judge(acme):
+    with pytest.warns(UserWarning, match="the data has 2 rows with no input, from row 2"):
+        api.evaluate("acme/thanks", data=[{"response": each} for each in ("Hi", None, float("nan"))])
+
+
+@pytest.mark.filterwarnings("ignore:.*no-scale")
+def test_a_case_with_no_id_is_named_by_the_last_reading_of_each_column():
+    members = [
+        media_template(id=f"acme/m{n}", thing=each) for n, each in enumerate(("text", "image", "text"))
+    ]
+    one_file_pack(*members, eval_set([f"acme/m{n}" for n in range(3)]))
+    rows = [{"thing": media_file("image").name}]
+    of_set, alone = (api.evaluate(each, data=rows, judge=scoring(1)) for each in ("acme/suite", "acme/m2"))
+    assert of_set.results[0].case == alone.results[0].case
+
+
 def test_a_workspace_reads_and_writes_in_its_own_folder_only(tmp_path):
     pack = {"packs/acme/mizan-pack.yaml": manifest(), "packs/acme/templates/thanks.yaml": heuristic()}
     commit("repo", pack | {"rows.csv": "response,expected\nthanks,yes\nno,no\n", "reply.txt": "thanks"})
@@ -286,6 +310,10 @@ def test_every_option_refuses_a_value_of_no_sense(acme, name):
         ({"data": [{"reply": "Hi"}]}, "`columns={'response': 'reply'}`"),
         ({"data": ROWS, "seed": 1}, "give `sample` too"),
         ({}, "`fields={'response': …}`"),
+        ({"set": "acme/suite"}, "did you mean `eval_set`?"),
+        ({"no_cache": True}, "`cache=False`"),
+        ({"dry_run": True}, "`preview`"),
+        ({"limit": pd.DataFrame(ROWS)}, "`limit` can't be this DataFrame; "),
     ],
 )
 def test_a_wrong_argument_is_explained_in_pythons_words(acme, options, said):
@@ -307,6 +335,7 @@ def test_a_wrong_argument_is_explained_in_pythons_words(acme, options, said):
         lambda: api.diff(against=None),
         lambda: api.read_run(None),
         lambda: api.compare(1, 2),
+        lambda: api.evaluate("acme/thanks", data=ROWS).to_json(by=3),
         lambda: api.regress(),
         lambda: api.evaluate("acme/tone", {}, "rows.csv"),
     ],

@@ -8,12 +8,12 @@ from typing import Any
 
 from mizan import arguments
 from mizan.api.rating import list_label_sets
-from mizan.api.results import read_run
 from mizan.arguments import checked, optional, per_metric
 from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.data.label_sets import LabelSet, open_label_set, record_of
 from mizan.evaluation.options import GoodOptions, declarations
+from mizan.results.archive import given_run
 from mizan.results.run import Run
 from mizan.trust.labels import drawing, estimation, status
 from mizan.trust.labels.drawing import Drawn
@@ -38,7 +38,7 @@ def draw_labels(
 ) -> Drawn:
     return drawing.draw_labels(
         context,
-        _run(context, run),
+        given_run(context, "run", run),
         checked("out", out, arguments.location),
         checked("n", n, arguments.whole_number(1)),
         checked("seed", seed, arguments.whole_number()),
@@ -79,16 +79,12 @@ def estimate(
     }
     folders = checked("labels", labels, arguments.several(arguments.location))
     return estimation.estimate(
-        _run(context, run),
+        given_run(context, "run", run),
         [_open(context, each) for each in folders],
         checked("good", good, optional(declarations(GoodOptions)["good"].read)),
         limits,
         checked("max_errors", max_errors, optional(arguments.whole_number(0))),
     )
-
-
-def _run(context: Context, run: Location | Run) -> Run:
-    return run if isinstance(run, Run) else read_run(context, checked("run", run, arguments.location))
 
 
 def _open(context: Context, folder: Location) -> LabelSet:

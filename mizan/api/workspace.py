@@ -41,8 +41,18 @@ Returned = TypeVar("Returned")
 
 _LIKE_A_FILE = re.compile(r".*\.\w+|\S*\*\S*|\w+://\S+")
 
+# For a flag's name that is no keyword: the keyword of the methods that the advice suits, and the advice.
+_FOR_FLAGS = {
+    "set": ("eval_set", "did you mean `eval_set`?"),
+    "map": ("columns", "did you mean `columns`?"),
+    "map_label": ("label_map", "did you mean `label_map`?"),
+    "file": ("fields", "give its `pathlib.Path` in `fields`"),
+    "no_cache": ("cache", "write " + option("cache", False)),
+    "dry_run": ("cache", "`preview` and `preview_ranking` show what a run would send"),
+}
 
-class _CallError(InputError, TypeError):
+
+class WrongCallError(InputError, TypeError):
     """Python itself raises TypeError for such a call, so programs may be catching that."""
 
 
@@ -51,11 +61,13 @@ def _check_call(name: str, known: inspect.Signature, args: Iterable[object], kwa
         key for key, each in known.parameters.items() if each.kind != each.VAR_POSITIONAL and key != "self"
     ]
     for key in (each for each in kwargs if each not in keywords):
-        raise _CallError(f"unknown option `{key}`", suggest(key, keywords), code="unknown-option")
+        keyword, advice = _FOR_FLAGS.get(key, ("", ""))
+        remedy = advice if keyword in keywords else suggest(key, keywords)
+        raise WrongCallError(f"unknown option `{key}`", remedy, code="unknown-option")
     try:
         known.bind(*args, **kwargs)
     except TypeError as error:
-        raise _CallError(f"{name}: {error}", code="missing-option") from None
+        raise WrongCallError(f"{name}: {error}", code="missing-option") from None
 
 
 @contextmanager

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mizan.context import Context
+from mizan.arguments import BadValueError, checked, is_location, location
+from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.files import make_folder, require_no_link, write_new
 from mizan.messages import command, either, option
 from mizan.results.headline import Headline
-from mizan.results.run import RunInfo
+from mizan.results.run import Run, RunInfo
 from mizan.results.run_file import StoredSummary, read_ends, read_run
 from mizan.text import suggest
 
@@ -97,6 +99,19 @@ def find_run(context: Context, name: str) -> Path:
     if matches:
         raise InputError(f"more than one run matches `{name}`", remedy, code="ambiguous-target")
     raise InputError(f"no run or file is named `{name}`", remedy, code="unknown-name")
+
+
+def given_run(context: Context, name: str, run: Location | Run) -> Run:
+    """`name` is that of the argument."""
+    if isinstance(run, Run):
+        return run
+    return read_run(find_run(context, os.fspath(checked(name, run, _run_location))))
+
+
+def _run_location(value: object) -> Any:
+    if not is_location(value):
+        raise BadValueError("give a `Run`, or a run's file or id")
+    return location(value)
 
 
 def _readable(root: Path) -> Iterator[Listed]:

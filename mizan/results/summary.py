@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
+from mizan.arguments import checked, text
 from mizan.errors import InputError
 from mizan.kinds.replies import match_choice
 from mizan.results.cost import spending
@@ -118,7 +119,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 def find_tag(name: str, tagged: Iterable[Mapping[str, Any]]) -> str:
     """The tag as the data spells it, whatever the letter case and spaces of `name`."""
     known = list(dict.fromkeys(tag for tags in tagged for tag in tags))
-    if tag := match_choice(name, known):
+    if tag := match_choice(checked("by", name, text), known):
         return tag
     raise InputError(f"no case has the tag `{name}`", suggest(name, known), code="unknown-name")
 

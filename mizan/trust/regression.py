@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mizan.arguments import checked, location, switch
+from mizan.arguments import checked, switch
 from mizan.changes.history import History, definitions
 from mizan.context import Context, Location
 from mizan.errors import InputError
@@ -22,14 +21,13 @@ from mizan.messages import either, option
 from mizan.packs.discovery import discover
 from mizan.packs.model import Template
 from mizan.results.answers import judged
-from mizan.results.archive import find_run
+from mizan.results.archive import given_run
 from mizan.results.comparison.differences import compare_runs, differences, rescaled
 from mizan.results.comparison.figures import CaseChanges, Comparison
 from mizan.results.comparison.matching import count_right, labelled_as
 from mizan.results.gates import Gates
 from mizan.results.result import Result
 from mizan.results.run import Run
-from mizan.results.run_file import read_run
 from mizan.results.served import shared_models
 from mizan.results.summary import grouped
 from mizan.sources.tree import Source
@@ -113,15 +111,9 @@ def compare(
     unlabelled = checked("ignore_labels", ignore_labels, switch)
     goods = GoodOptions(good=good).good
     limits = RegressionOptions(against="", max_drop=max_drop, max_errors=max_errors)
-    first, second = (
-        each
-        if isinstance(each, Run)
-        else read_run(find_run(context, os.fspath(checked(name, each, location))))
-        for name, each in (("old", old), ("new", new))
-    )
     return compare_runs(
-        first,
-        second,
+        given_run(context, "old", old),
+        given_run(context, "new", new),
         max_drop=limits.max_drop,
         max_errors=limits.max_errors,
         good=goods,

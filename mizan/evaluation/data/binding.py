@@ -59,9 +59,9 @@ def data_tasks(
         names.append(data.name)
         starts.append(len(reading.selection))
         rows = _bind(data, reading)
-        if rows.hollow and data.name:
+        if rows.hollow:
             cause = f"{data.label} has {counted(rows.hollow, 'row')} with no input, from {rows.first_hollow}"
-            notice(f"{cause}. Such a row is judged as an empty answer.")
+            options.doubt(f"{cause}. Such a row is judged as an empty answer.")
     if len(names) > 1 and (example := _tell_ids_apart(reading, names, starts)):
         notice(f"An id that is in several files is given its file's name, as in `{example}`.")
     for warning in matcher.warnings():

@@ -17,8 +17,8 @@ import polars as pl
 import pytest
 
 import mizan as api
-from mizan.api.options import EvaluationOptions, RankingOptions, declarations
-from mizan.api.trust_options import CalibrationOptions, ProbeOptions, RegressionOptions
+from mizan.api.further_options import CalibrationOptions, ProbeOptions, RankingOptions, RegressionOptions
+from mizan.api.options import EvaluationOptions, declarations
 from tests.media import media_bytes, media_file, media_template
 from tests.support import cases, commit, eval_set, manifest, one_file_pack, template, write
 from tests.templates import heuristic

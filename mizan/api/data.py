@@ -13,8 +13,9 @@ from mizan.errors import InputError, MizanError
 from mizan.evaluation.data.glimpse import Filling, Glimpse, glimpse, sheets_of
 from mizan.evaluation.data.label_sets import is_label_set
 from mizan.evaluation.media import type_by_name
-from mizan.evaluation.options import Options, RankingOptions
+from mizan.evaluation.options import Options
 from mizan.evaluation.ranking.contest import output_binder
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.evaluation.targets import resolve_target
 from mizan.evaluation.tasks import given_row, subject_binder
 from mizan.messages import option

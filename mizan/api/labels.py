@@ -12,7 +12,8 @@ from mizan.arguments import checked, optional, per_metric
 from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.data.label_sets import LabelSet, open_label_set, record_of
-from mizan.evaluation.options import GoodOptions, declarations
+from mizan.evaluation.options import declarations
+from mizan.evaluation.ranking.options import GoodOptions
 from mizan.results.archive import given_run
 from mizan.results.run import Run
 from mizan.trust.labels import drawing, estimation, status

@@ -4,9 +4,7 @@ from mizan.evaluation.options import (
     MOST_FRAMES,
     Declaration,
     EvaluationOptions,
-    GoodOptions,
     Options,
-    RankingOptions,
     declarations,
 )
 from mizan.judges.base import Observer
@@ -15,9 +13,7 @@ __all__ = [
     "MOST_FRAMES",
     "Declaration",
     "EvaluationOptions",
-    "GoodOptions",
     "Observer",
     "Options",
-    "RankingOptions",
     "declarations",
 ]

@@ -21,8 +21,9 @@ from mizan.api.trust import (
 )
 from mizan.context import Context
 from mizan.errors import InputError
-from mizan.evaluation.options import EvaluationOptions, Options, RankingOptions
+from mizan.evaluation.options import EvaluationOptions, Options
 from mizan.evaluation.preview import Preview
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.results.calibration.figures import Calibration
 from mizan.results.comparison.figures import Comparison
 from mizan.results.run import Run

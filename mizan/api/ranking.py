@@ -9,9 +9,9 @@ from mizan import arguments
 from mizan.context import Context
 from mizan.errors import InputError
 from mizan.evaluation.judging import Judging
-from mizan.evaluation.options import RankingOptions
 from mizan.evaluation.preview import Preview, preview_tasks
 from mizan.evaluation.ranking.contest import Contest, open_contest
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.evaluation.ranking.votes import read_votes
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks

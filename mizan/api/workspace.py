@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from mizan import arguments
-from mizan.api.options import EvaluationOptions, Options, RankingOptions
+from mizan.api.options import EvaluationOptions, Options
 from mizan.arguments import checked
 from mizan.context import HERE, Context, Location
 from mizan.errors import InputError, as_expected
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.messages import option
 from mizan.packs.library import Library
 from mizan.text import suggest

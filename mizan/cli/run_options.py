@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import Declaration, EvaluationOptions, GoodOptions, Options, declarations
+from mizan.api.options import Declaration, EvaluationOptions, Options, declarations
 from mizan.api.settings import JUDGES
 from mizan.arguments import Dataset, Reader
 from mizan.cli.completion import file_names, ids_or_files
@@ -138,7 +138,7 @@ dry_run_option = click.option(
 
 
 def comparison_options(command: Command) -> Command:
-    from mizan.api.trust_options import RegressionOptions
+    from mizan.api.further_options import GoodOptions, RegressionOptions
 
     about = "Test the verdicts themselves, even where cases have labels."
     ignore_labels = click.option("--ignore-labels", is_flag=True, help=about)

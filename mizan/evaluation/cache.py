@@ -77,7 +77,7 @@ class VerdictCache:
         if key is None:
             return None
         try:
-            return _answer_in(json.loads(_read(self._place(key)).decode()))
+            return _answer_in(_first_value(_read(self._place(key)).decode())[0])
         except (OSError, ValueError, RecursionError, LookupError, TypeError):
             return None
 
@@ -180,4 +180,5 @@ def _plain(value: Any) -> Any:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
+_first_value = json.JSONDecoder().raw_decode
 _as_json = json.JSONEncoder(default=_plain, check_circular=False).encode

@@ -11,7 +11,6 @@ from mizan.messages import option
 from mizan.sources.confined import confined
 from mizan.sources.folder import FolderTree
 from mizan.sources.tree import Source, Tree
-from mizan.sources.urls import looks_like_url, parse_url
 from mizan.sources.workspace import find_git_root
 from mizan.text import nearest
 
@@ -19,7 +18,11 @@ from mizan.text import nearest
 def is_git_url(text: str | os.PathLike[str], here: Path | None = None) -> bool:
     """Whether `open_source` reads `text` as a URL. A path that exists is never one."""
     text = os.fspath(text)
-    return looks_like_url(text) and not os.path.lexists(Path(here or "", text))
+    if os.path.lexists(Path(here or "", text)):
+        return False
+    from mizan.sources.urls import looks_like_url
+
+    return looks_like_url(text)
 
 
 def open_source(
@@ -87,6 +90,8 @@ def seen_from(here: Path | None, now: Source, ref: str) -> Source:
 def _open_url(text: str, ref: str | None, cache: Path | None, offline: bool) -> Source:
     if current_confinement():
         raise out_of_reach(text)
+    from mizan.sources.urls import parse_url
+
     url = parse_url(text)
     from mizan.sources.cache import CloneCache
 

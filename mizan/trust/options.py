@@ -12,7 +12,8 @@ from typing import Any
 from mizan import arguments
 from mizan.arguments import BadValueError, location, named, share, text, whole_number
 from mizan.errors import InputError
-from mizan.evaluation.options import Declaration, GoodOptions, Options, declared, declared_switch
+from mizan.evaluation.options import Declaration, Options, declared, declared_switch
+from mizan.evaluation.ranking.options import GoodOptions
 from mizan.messages import option
 from mizan.results.probing import PROBES
 from mizan.text import suggest

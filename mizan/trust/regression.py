@@ -11,8 +11,9 @@ from mizan.context import Context, Location
 from mizan.errors import InputError
 from mizan.evaluation.jobs import Task
 from mizan.evaluation.judging import Judging
-from mizan.evaluation.options import GoodOptions, Options
+from mizan.evaluation.options import Options
 from mizan.evaluation.preview import Preview, preview_tasks, together
+from mizan.evaluation.ranking.options import GoodOptions
 from mizan.evaluation.readiness import subjects_of, warn_of
 from mizan.evaluation.recording import run_tasks
 from mizan.evaluation.targets import Target, resolve_target

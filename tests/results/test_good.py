@@ -1,7 +1,7 @@
 import pytest
 
 from mizan import InputError, Scale
-from mizan.evaluation.options import GoodOptions
+from mizan.api.further_options import GoodOptions
 from mizan.kinds.base import Verdict
 from mizan.kinds.pairwise import PAIR_CHOICES
 from mizan.results.good import PossibleVerdicts, good_verdicts

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.trust_options import CalibrationOptions
+from mizan.api.further_options import CalibrationOptions
 from mizan.cli.output import EXIT_CODES, output_option, print_json
 from mizan.cli.results.printing import say_where_recorded, say_where_saved, show_preview
 from mizan.cli.run_options import (

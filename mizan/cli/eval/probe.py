@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.trust_options import ProbeOptions
+from mizan.api.further_options import ProbeOptions
 from mizan.cli.output import EXIT_CODES, output_option, print_json
 from mizan.cli.results.printing import say_where_recorded, say_where_saved
 from mizan.cli.run_options import (

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import RankingOptions
+from mizan.api.further_options import RankingOptions
 from mizan.cli.output import output_option
 from mizan.cli.results.printing import show_preview
 from mizan.cli.run_options import (

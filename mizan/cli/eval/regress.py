@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.trust_options import RegressionOptions
+from mizan.api.further_options import RegressionOptions
 from mizan.cli.output import output_option
 from mizan.cli.results.comparison_view import show_comparison
 from mizan.cli.results.printing import say_where_saved, show_preview

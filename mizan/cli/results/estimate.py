@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import GoodOptions
+from mizan.api.further_options import GoodOptions
 from mizan.cli.completion import file_names
 from mizan.cli.output import EXIT_CODES, Command, output_option, print_json, say, shown
 from mizan.cli.run_options import flags

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from textwrap import indent
 from typing import TYPE_CHECKING
 
 import click
@@ -96,6 +95,8 @@ def _estimate(preview: Preview) -> str:
 
 
 def _describe(planned: PlannedVerdict) -> str:
+    from textwrap import indent
+
     lines = [styled(planned.metric, bold=True) + shown(f", case {planned.case}")]
     if planned.judge:
         cached = f"; {planned.cached} cached" if planned.cached else ""

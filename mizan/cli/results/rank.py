@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mizan.api import HERE
-from mizan.api.options import RankingOptions
+from mizan.api.further_options import RankingOptions
 from mizan.arguments import dataset
 from mizan.cli.completion import file_names
 from mizan.cli.output import output_option

@@ -159,7 +159,7 @@ class _Rows:
             raise InputError(error.cause, remedy, code="bad-label") from None
 
     def _is_word(self, record: Record) -> bool:
-        cell = self._cell(record, record.layout.roles[CASE_EXPECTED], CASE_EXPECTED)
+        cell = self._value(record, record.layout.roles[CASE_EXPECTED], CASE_EXPECTED)
         return not any(map(str.isdigit, str(cell)))
 
     def require_mapped_columns(self) -> None:
@@ -181,9 +181,10 @@ class _Rows:
         expected = self._reading.words.label(str(expected))
         if not any(cells.values()):
             self.hollow, self.first_hollow = self.hollow + 1, self.first_hollow or record.place
-        given = {name: cell for name, cell in cells.items() if cell or name in self._required}
+        if not all(cells.values()):
+            cells = {name: cell for name, cell in cells.items() if cell or name in self._required}
         return Row(
-            given=given | self._matcher.constants,
+            given=cells | self._matcher.constants,
             id=self._id(record, str(case).strip()),
             expected=self._expected(record, expected) if expected else None,
             tags=self._tags_of(record),
@@ -193,9 +194,7 @@ class _Rows:
             where=partial(self._where_role, record),
         )
 
-    def _cell(self, record: Record, at: int | RowPath, role: str) -> Cell:
-        if isinstance(at, int):
-            return record.cells[at]
+    def _cell_by_path(self, record: Record, at: RowPath, role: str) -> Cell:
         cell = at.cell(record.by_name)
         if cell is None and role in self._required:
             advice = "to judge such a row as empty, end the path with `|| ''`"
@@ -210,7 +209,7 @@ class _Rows:
         return self._matcher.path_mismatch(path, record.by_name, role, advice).at(self._where(record, None))
 
     def _value(self, record: Record, at: int | RowPath, role: str) -> Given:
-        cell = self._cell(record, at, role)
+        cell = record.cells[at] if isinstance(at, int) else self._cell_by_path(record, at, role)
         if isinstance(cell, str):
             is_medium = role not in self._text_roles and DATA_URL.match(cell)
             return cell if is_medium else self._text(record, at, cell)

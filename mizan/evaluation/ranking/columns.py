@@ -7,7 +7,7 @@ from typing import Literal
 
 from mizan.errors import InputError
 from mizan.evaluation.jobs import Task
-from mizan.evaluation.options import RankingOptions
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.kinds.replies import match_choice
 from mizan.messages import option
 from mizan.results.summary import tag_text

@@ -15,8 +15,8 @@ from mizan.evaluation.data.binding import data_tasks
 from mizan.evaluation.data.columns import folded
 from mizan.evaluation.jobs import Binder, Job, Task
 from mizan.evaluation.judging import recorded_fields
-from mizan.evaluation.options import RankingOptions
 from mizan.evaluation.ranking.columns import column_values
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.evaluation.targets import Subject, Target
 from mizan.evaluation.tasks import choose_tasks, given_row, subject_binder
 from mizan.kinds import kind_of

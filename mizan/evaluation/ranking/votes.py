@@ -8,8 +8,8 @@ from mizan.context import Context
 from mizan.errors import InputError
 from mizan.evaluation.data.binding import data_tasks
 from mizan.evaluation.jobs import Binder, Task
-from mizan.evaluation.options import RankingOptions
 from mizan.evaluation.ranking.columns import column_values
+from mizan.evaluation.ranking.options import RankingOptions
 from mizan.evaluation.rows import Row
 from mizan.packs.model import Input, Template
 from mizan.results.ranking.leaderboard import Vote

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from mizan.api.further_options import CalibrationOptions, ProbeOptions, RegressionOptions
 from mizan.api.linting import lint, lint_draft
 from mizan.api.results import Calibration, Comparison, Run
 from mizan.api.trust import Probing, calibrate, probe, regress
-from mizan.api.trust_options import CalibrationOptions, ProbeOptions, RegressionOptions
 from mizan.api.versions import diff
 from mizan.diagnostics import Diagnostic
 from mizan.errors import InputError

@@ -146,7 +146,8 @@ def _answer_in(entry: Any) -> Answer | None:
         and {*map(type, (text, *raw, *adaptations, *changes.values()))} == {str}
         and {type(choice), type(model)} <= {str, NoneType}
         and {*map(type, tokens.values())} <= {int}
-        and all(map(_is_amount, (seconds, *tokens.values())))
+        and is_number(seconds)
+        and 0 <= min(amounts := (seconds, *tokens.values())) <= max(amounts) < _MOST
         and (score is None or (is_number(score) and abs(score) < _MOST))
         and all(map(_are_chances, chances))
     )
@@ -154,10 +155,6 @@ def _answer_in(entry: Any) -> Answer | None:
         return None
     reply = Reply(text, score, choice, tuple(raw), tokens, model, tuple(adaptations), changes, chances)
     return Answer(reply, seconds=float(seconds), cached=True, cost=0.0)
-
-
-def _is_amount(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value < _MOST
 
 
 def _are_chances(row: Any) -> bool:

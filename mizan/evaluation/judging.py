@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _VERDICT_FIELDS = tuple(Verdict.__dataclass_fields__)
 _decided = attrgetter(*_VERDICT_FIELDS)
+_is_cached = attrgetter("cached")
+_told = attrgetter("served_model", "adaptations")
 
 
 @dataclass(slots=True)
@@ -215,7 +217,7 @@ class Attribution:
         self._said: set[tuple[str, str]] = set()
 
     def of(self, planned: Provenance, replies: Sequence[Reply]) -> Provenance:
-        told = frozenset([(each.served_model, each.adaptations) for each in replies])
+        told = frozenset(map(_told, replies))
         if not (made := self._made.get((id(planned), told))):
             served = sorted({model for model, _ in told if model})
             adaptations = tuple(sorted({each for _, codes in told for each in codes}))
@@ -247,7 +249,8 @@ def conclude(
 ) -> Result:
     """One failed call fails the verdict: the rest of its samples would pass for the whole."""
     replies = [each.reply for each in answers if each.reply]
-    known = _identity(job) | _usage(prepared, answers, prices)
+    known = _identity(job)
+    known |= _usage(prepared, answers, prices)
     known["provenance"] = (attribution or Attribution(Observer())).of(prepared.provenance, replies)
     if keep_raw:
         known["raw"] = tuple(_raw_texts(answers)) or None
@@ -269,8 +272,9 @@ def conclude(
         known["warnings"] += tuple(_changed_media(job, replies[0]))
     if "" in job.values.values():
         known["warnings"] += tuple(_empty_inputs(job))
-    cached = {each.cached for each in answers} == {True}
-    return Result(status="ok", meets_expected=met, cached=cached, **known)
+    known["status"], known["meets_expected"] = "ok", met
+    known["cached"] = {*map(_is_cached, answers)} == {True}
+    return Result(**known)
 
 
 def _usage(prepared: Prepared, answers: Sequence[Answer], prices: Prices | None) -> dict[str, Any]:

@@ -172,7 +172,7 @@ class Runner:
                 self._done.append((pending.index, result))
 
     def _conclude(self, pending: _Pending) -> Result:
-        answers = cast(list[Answer], pending.answers)
+        answers = cast("list[Answer]", pending.answers)
         judging = self._judging
         return conclude(
             pending.job,

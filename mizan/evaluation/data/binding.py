@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from mizan.evaluation.data.case_ids import CaseIds
 from mizan.evaluation.data.columns import ColumnMatcher, column_letters
 from mizan.evaluation.data.expected_cells import LabelWords, expects_numbers, read_cell
 from mizan.evaluation.data.opening import OpenData, open_committed, open_data
-from mizan.evaluation.data.records import BadRecord, Cell, Record, RowPath, Unusable
+from mizan.evaluation.data.records import BadRecord, Cell, Record, Records, RowPath, Unusable
 from mizan.evaluation.jobs import Binder, Task
 from mizan.evaluation.options import Options
 from mizan.evaluation.rows import CASE_EXPECTED, CASE_ID, MOST_TEXT_BYTES, Given, Row, Stored, file_in
@@ -29,6 +30,7 @@ from mizan.sources.tree import Source
 from mizan.text import counted, listed, shortened
 
 _MOST_FAULTS = 10
+_READ_TOGETHER = 200
 # Bounds the look-up tables, which would otherwise cost more than they save where nothing repeats.
 _MOST_SHARED, _MOST_SHARED_BYTES = 4096, 4 * 1024 * 1024
 
@@ -94,7 +96,7 @@ def _bind(data: OpenData, reading: _Reading) -> _Rows:
     faults: list[MizanError] = []
     reading.ids.next_file()
     with closing(data.records) as records:
-        for record in records:
+        for record in _read_ahead(records) if reading.selection.holds_all else records:
             try:
                 reading.selection.offer(rows.task(record))
                 tasks += 1
@@ -114,6 +116,12 @@ def _bind(data: OpenData, reading: _Reading) -> _Rows:
         raise InputError(f"{rows.label} has no rows", "add one for each case", code="no-cases")
     rows.require_mapped_columns()
     return rows
+
+
+def _read_ahead(records: Records) -> Records:
+    """Reading many and then binding them keeps the code of each step in the processor's caches."""
+    while batch := list(islice(records, _READ_TOGETHER)):
+        yield from batch
 
 
 def as_tag(cell: Cell) -> str:

@@ -17,7 +17,7 @@ _RULE = re.compile(r"[^\s,]+")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Ignore:
     """One rule that a comment names. It is empty where the comment names none."""
 

@@ -63,7 +63,7 @@ class Findings:
         return {"diagnostics": diagnostics, "errors": self.errors, "warnings": self.warnings}
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Selection:
     """The part of a pack that was named: the labels of some files, or None for all."""
 

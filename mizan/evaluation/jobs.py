@@ -22,7 +22,7 @@ from mizan.packs.model import EvalSet, Input, Template
 from mizan.text import listed, suggest
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Job:
     """One verdict to get."""
 
@@ -44,7 +44,7 @@ class Job:
     """Whether its pair is judged in both orders, where that is not left to the run and the template."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Task:
     """One case: a job, or one for each member of a set."""
 

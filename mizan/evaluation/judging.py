@@ -39,7 +39,7 @@ _is_cached = attrgetter("cached")
 _told = attrgetter("served_model", "adaptations")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Prepared:
     plan: Plan
     route: Route | None
@@ -98,14 +98,14 @@ class Judging:
             asked = asked._replace(poll=kind.judged and self.judge.polls, flip=flip)
             self._asked[id(template), job.flip] = asked
         plan = kind.plan(template, job.values, asked)
-        if plan.requests and any_media(plan.requests[0].parts):
+        if has_media := bool(plan.requests) and any_media(plan.requests[0].parts):
             made = self.fitter.renditions(plan.requests[0], template)
             plan = kind.plan(template, {name: made.get(v, v) for name, v in job.values.items()}, asked)
         request = plan.requests[0] if plan.requests else None
         if job.set and isinstance(request, Assessment) and request.raw:
             cause = "with " + option("raw") + f", Vertex AI gives {job.set} no scores to combine"
             raise InputError(cause, "leave it out", code="conflicting-options")
-        route = self._route(template, request) if request else None
+        route = self._route(template, request, has_media=has_media) if request else None
         if not (provenance := self._provenances.get((id(template), job.flip, route))):
             if route and not kind.prompted and (self.options.model or self.options.sampling_count):
                 self.observer.notice(
@@ -131,9 +131,9 @@ class Judging:
             self._provenances[id(template), job.flip, route] = provenance
         return Prepared(plan, route, provenance)
 
-    def _route(self, template: Template, request: Request) -> Route:
+    def _route(self, template: Template, request: Request, *, has_media: bool) -> Route:
         """Only media can send one of a template's cases elsewhere than the others, or be refused."""
-        if any_media(request.parts):
+        if has_media:
             model = self.options.model or self.judge.picture_model or self._model(template)
             return self._route_to(model, request)
         if id(template) not in self._text_routes:

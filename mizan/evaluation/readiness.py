@@ -49,7 +49,7 @@ def require_runnable(subject: Subject, catalog: Catalog, options: Options) -> No
 
 def subjects_of(tasks: Iterable[Task]) -> list[Subject]:
     """Each set and template once."""
-    every = (each for task in tasks for each in (task.eval_set, *(job.template for job in task.jobs)))
+    every = (each for task in tasks for job in task.jobs for each in (task.eval_set, job.template))
     return list({each.id: each for each in every if each}.values())
 
 

@@ -46,7 +46,7 @@ def file_in(folder: Path, name: str) -> Path:
     return Path(name).expanduser() if name.startswith(("~/", f"~{os.sep}")) else folder / name
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Row:
     given: Mapping[str, Given]
     id: str | None = None

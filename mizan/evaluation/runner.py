@@ -35,7 +35,7 @@ _LOOKED_UP_TOGETHER = 500
 Arrive = Callable[[Sequence[tuple[int, Result]]], None]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _Pending:
     index: int
     job: Job
@@ -44,7 +44,7 @@ class _Pending:
     answers: list[Answer | None]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class _PendingCall:
     """One request of a job, which waits for its answer."""
 

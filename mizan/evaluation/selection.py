@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from mizan.evaluation.jobs import Task
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Selection:
     """It sees every task go by and holds only the wanted ones, so that a log of any size can be sampled."""
 

@@ -68,7 +68,7 @@ class CallSettings(NamedTuple):
     """Whether the judge takes a `Poll`."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Plan:
     """The calls that one verdict takes, and how their replies, in the same order, become it."""
 

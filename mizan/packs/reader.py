@@ -27,7 +27,7 @@ _MOST_REPAIRS = 20
 _LIMITS = (TOO_MANY_NODES, NESTING_TOO_DEEP)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reading:
     """A file's documents, without the empty ones and those that are too broken to check."""
 
@@ -184,7 +184,7 @@ def _read_json_lines(reading: Reading) -> None:
         reading.report(loader.problems, line.start)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Loaded:
     section: Section
     problems: list[Problem]

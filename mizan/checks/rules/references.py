@@ -20,7 +20,7 @@ from mizan.text import nearest
 _ID_LINE = re.compile(rf"\bid: *[\"']?({ID.pattern})", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class References:
     """A catalog's definitions, and which of them are too broken to hold others to."""
 

@@ -35,7 +35,7 @@ _READ_TOGETHER = 200
 _MOST_SHARED, _MOST_SHARED_BYTES = 4096, 4 * 1024 * 1024
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Reading:
     """What the files of one run share."""
 

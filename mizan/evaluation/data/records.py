@@ -11,7 +11,7 @@ from mizan.errors import ErrorCode, ErrorKind
 from mizan.evaluation.rows import Given
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Unusable:
     """A cell that has no value to judge, though it may still be a tag."""
 

@@ -19,7 +19,7 @@ _AZURE = re.compile(r"\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|
 _OPENAI_HOST = "api.openai.com"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Server:
     url: str
     """The base URL with no login and no query, so it may be shown."""

@@ -119,7 +119,7 @@ def fingerprint(values: Mapping[str, Part]) -> str:
 
 
 def unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _file_in_pack(pack: Pack, folder: str, name: str) -> Path:

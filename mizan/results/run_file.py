@@ -92,14 +92,15 @@ class _LineEncoder:
     def of(self, record: Result | SetResult | GateResult) -> bytes:
         if not isinstance(record, Result):
             return _line({"type": "set" if isinstance(record, SetResult) else "gate", **record.to_json()})
-        data = {"type": "result", **verdict_json(record)}
+        data = verdict_json(record)
         messages = (record.error.message, *record.warnings) if record.error else record.warnings
         if messages and (stored := [parts_to_json(each) for each in messages if any(terms_in(each))]):
             data["terms"] = stored
         if record.provenance is None:
-            return _line(data | {"provenance": None})
+            return _line({"type": "result", **data, "provenance": None})
         data["provenance"] = usage_json(record)
-        return f"{_encode(data).removesuffix('}}')}, {self._keys_of(record.provenance)}}}}}\n".encode()
+        own, shared = _encode(data)[1:-2], self._keys_of(record.provenance)
+        return f'{{"type": "result", {own}, {shared}}}}}\n'.encode()
 
     def _keys_of(self, made: Provenance) -> str:
         known = self._encoded.get(made.template)
@@ -238,7 +239,8 @@ def read_ends(path: Path) -> tuple[RunInfo, StoredSummary | None]:
 
 def _encode(data: Any) -> str:
     """A run may be written to a log, where GitHub's runner would obey `##[`."""
-    return _as_json(data).replace("##[", "##\\u005b")
+    text = _as_json(data)
+    return text.replace("##[", "##\\u005b") if "#" in text else text
 
 
 def _line(data: dict[str, Any]) -> bytes:

@@ -17,7 +17,7 @@ from mizan.packs.model import ID, EvalSet, Template
 from mizan.packs.pack import Pack
 from mizan.text import nearest
 
-_ID_LINE = re.compile(rf"\bid: *[\"']?({ID.pattern})", re.IGNORECASE)
+_ID_LINE = rf"(?i)\bid: *[\"']?({ID.pattern})"
 
 
 @dataclass(eq=False, repr=False)
@@ -66,7 +66,7 @@ def _likely_ids(pack: Pack) -> Iterator[str]:
     if not pack.one_file:
         yield from (f"{pack.name}/{posixpath.basename(each).rpartition('.')[0]}" for each in files)
     elif files and pack.documents:
-        yield from map(str.lower, _ID_LINE.findall(pack.documents[0].file.text))
+        yield from map(str.lower, re.findall(_ID_LINE, pack.documents[0].file.text))
 
 
 def _is_unidentified(document: Document) -> bool:

@@ -85,7 +85,7 @@ class Text:
     def _lines(self) -> Iterator[str]:
         if self._whole is not None:
             # Not StringIO, which would copy the text at four bytes a character.
-            yield from (each[0] for each in _LINE.finditer(self._whole))
+            yield from map(re.Match.group, _LINE.finditer(self._whole))
             return
         with self._open() as stream:
             yield stream.readline().lstrip("\ufeff")

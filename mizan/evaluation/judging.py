@@ -27,14 +27,13 @@ from mizan.packs.discovery import Catalog
 from mizan.packs.model import Template
 from mizan.results.cost import total
 from mizan.results.model_names import is_same_model
-from mizan.results.result import Failure, MediumField, Provenance, Result
+from mizan.results.result import Failure, MediumField, Provenance, Result, Status
 from mizan.sources.tree import Revision
 
 if TYPE_CHECKING:
     from mizan.evaluation.fitting import Fitter
 
-_VERDICT_FIELDS = tuple(Verdict.__dataclass_fields__)
-_decided = attrgetter(*_VERDICT_FIELDS)
+_NO_VERDICT = Verdict()
 _is_cached = attrgetter("cached")
 _told = attrgetter("served_model", "adaptations")
 
@@ -249,32 +248,62 @@ def conclude(
 ) -> Result:
     """One failed call fails the verdict: the rest of its samples would pass for the whole."""
     replies = [each.reply for each in answers if each.reply]
-    known = _identity(job)
-    known |= _usage(prepared, answers, prices)
+    known = _usage(prepared, answers, prices)
     known["provenance"] = (attribution or Attribution(Observer())).of(prepared.provenance, replies)
     if keep_raw:
         known["raw"] = tuple(_raw_texts(answers)) or None
     if len(replies) < len(answers):
         failed = min((each for each in answers if each.fault), key=lambda each: each.skipped)
         assert failed.fault is not None
-        return _failure(failed.fault, known, skipped=failed.skipped)
+        return _failure(job, failed.fault, known, skipped=failed.skipped)
     try:
         verdict = prepared.plan.conclude(replies)
         met = meets(job.expected, verdict, prepared.provenance.scale)
     except VerdictError as error:
-        return _failure(error, known)
+        return _failure(job, error, known)
     except MizanError:
         raise
     except Exception as error:
-        return _failure(unexpected(error), known)
-    known.update(zip(_VERDICT_FIELDS, _decided(verdict), strict=True))
+        return _failure(job, unexpected(error), known)
+    warnings = verdict.warnings
     if replies and replies[0].media_changes:
-        known["warnings"] += tuple(_changed_media(job, replies[0]))
+        warnings += tuple(_changed_media(job, replies[0]))
     if "" in job.values.values():
-        known["warnings"] += tuple(_empty_inputs(job))
-    known["status"], known["meets_expected"] = "ok", met
-    known["cached"] = {*map(_is_cached, answers)} == {True}
-    return Result(**known)
+        warnings += tuple(_empty_inputs(job))
+    known["meets_expected"], known["cached"] = met, {*map(_is_cached, answers)} == {True}
+    return _result(job, "ok", known, verdict, warnings)
+
+
+def _result(
+    job: Job,
+    status: Status,
+    known: dict[str, Any],
+    verdict: Verdict = _NO_VERDICT,
+    warnings: tuple[str, ...] = (),
+) -> Result:
+    return Result(
+        case=job.case,
+        metric=job.metric,
+        row=job.row,
+        repeat=job.repeat,
+        set=job.set,
+        expected=job.expected,
+        tags=job.tags,
+        fields=recorded_fields(job.values),
+        status=status,
+        score=verdict.score,
+        passed=verdict.passed,
+        choice=verdict.choice,
+        output=verdict.output,
+        explanation=verdict.explanation,
+        criteria=verdict.criteria,
+        samples=verdict.samples,
+        consistent=verdict.consistent,
+        orders=verdict.orders,
+        probabilities=verdict.probabilities,
+        warnings=warnings,
+        **known,
+    )
 
 
 def _usage(prepared: Prepared, answers: Sequence[Answer], prices: Prices | None) -> dict[str, Any]:
@@ -308,10 +337,9 @@ def _raw_texts(answers: Sequence[Answer]) -> Iterator[str]:
             yield each.fault.unfinished
 
 
-def _failure(fault: VerdictError, known: dict[str, Any], *, skipped: bool = False) -> Result:
-    if skipped:
-        return Result(**known, status="skipped", error=Failure(fault.kind, "not tried, after: " + str(fault)))
-    return Result(**known, status="error", error=Failure(fault.kind, str(fault)))
+def _failure(job: Job, fault: VerdictError, known: dict[str, Any], *, skipped: bool = False) -> Result:
+    error = Failure(fault.kind, "not tried, after: " + str(fault) if skipped else str(fault))
+    return _result(job, "skipped" if skipped else "error", known | {"error": error})
 
 
 def _empty_inputs(job: Job) -> Iterator[str]:
@@ -329,30 +357,17 @@ def _changed_media(job: Job, reply: Reply) -> Iterator[str]:
 
 def not_found(job: Job) -> Result:
     message = f"no template has the id `{job.metric}`; correct the id, or add the template"
-    return Result(**_identity(job), status="error", error=Failure("not-found", message))
+    return _result(job, "error", {"error": Failure("not-found", message)})
 
 
 def unprepared(job: Job, error: Exception) -> Result:
-    return _failure(unexpected(error), _identity(job))
+    return _failure(job, unexpected(error), {})
 
 
 def recorded_fields(values: Values) -> Mapping[str, Any]:
     if not any_media(values.values()):
         return values
     return {name: _describe(each) if isinstance(each, Media) else each for name, each in values.items()}
-
-
-def _identity(job: Job) -> dict[str, Any]:
-    return {
-        "case": job.case,
-        "metric": job.metric,
-        "row": job.row,
-        "repeat": job.repeat,
-        "set": job.set,
-        "expected": job.expected,
-        "tags": job.tags,
-        "fields": recorded_fields(job.values),
-    }
 
 
 def _describe(media: Media) -> dict[str, str | None]:

@@ -11,27 +11,40 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from operator import itemgetter
-from types import NoneType
-from typing import Any
+from operator import attrgetter
+from typing import Annotated, Any
+
+import msgspec
 
 from mizan.evaluation.jobs import Job
 from mizan.evaluation.judging import Answer, Prepared
 from mizan.files import cache_folder
 from mizan.judges.base import Observer, Route
 from mizan.kinds.requests import Media, Question, Reply, Request
-from mizan.kinds.strict_json import is_number
 from mizan.results.result import Result
 
 _VERSION = "v1"
+_BLOCK = 1 << 14
 # No real count, time or score is larger, and sums of these stay finite.
 _MOST = 2**53
-_BLOCK = 1 << 14
-_ADDED_LATER: dict[str, Any] = {"served_model": None, "adaptations": [], "media_changes": {}, "chances": []}
-_values_of = itemgetter(*Reply._fields, "seconds")
 
 Key = bytes | None
 """A digest of all that decides a call's reply. None where the reply is not to be kept or shared."""
+
+
+class _Entry(msgspec.Struct):
+    """A `Reply` as it is stored. The fields with defaults are missing from an earlier release's entries."""
+
+    text: str
+    score: Annotated[float, msgspec.Meta(gt=-_MOST, lt=_MOST)] | None
+    choice: str | None
+    raw: tuple[str, ...]
+    tokens: dict[str, Annotated[int, msgspec.Meta(ge=0, lt=_MOST)]]
+    seconds: Annotated[float, msgspec.Meta(ge=0, lt=_MOST)]
+    served_model: str | None = None
+    adaptations: tuple[str, ...] = ()
+    media_changes: dict[str, str] = {}
+    chances: list[list[Annotated[float, msgspec.Meta(ge=0, le=1)]]] = []
 
 
 class VerdictCache:
@@ -77,9 +90,10 @@ class VerdictCache:
         if key is None:
             return None
         try:
-            return _answer_in(_first_value(_read(self._place(key)).decode())[0])
-        except (OSError, ValueError, RecursionError, LookupError, TypeError):
+            entry = _entry_in(_read(self._place(key)))
+        except (OSError, ValueError, RecursionError):
             return None
+        return Answer(Reply._make(_reply_values(entry)), seconds=entry.seconds, cached=True, cost=0.0)
 
     def keep(self, key: Key, answer: Answer, prepared: Prepared, result: Result | None) -> None:
         """A reply that has just come. `result` is that of its case, unless other calls are still out."""
@@ -135,30 +149,12 @@ def _key_start(template: str, spec_hash: str, route: Route, repeat: int) -> str:
     return f"[{_as_json((template, spec_hash, judge, repeat))}, "
 
 
-def _answer_in(entry: Any) -> Answer | None:
-    """Checked by hand, since a run should not wait for a library of records to load."""
-    text, score, choice, raw, tokens, model, adaptations, changes, chances, seconds = _values_of(
-        _ADDED_LATER | entry
-    )
-    is_whole = (
-        type(raw) is type(adaptations) is type(chances) is list
-        and type(tokens) is type(changes) is dict
-        and {*map(type, (text, *raw, *adaptations, *changes.values()))} == {str}
-        and {type(choice), type(model)} <= {str, NoneType}
-        and {*map(type, tokens.values())} <= {int}
-        and is_number(seconds)
-        and 0 <= min(amounts := (seconds, *tokens.values())) <= max(amounts) < _MOST
-        and (score is None or (is_number(score) and abs(score) < _MOST))
-        and all(map(_are_chances, chances))
-    )
-    if not is_whole:
-        return None
-    reply = Reply(text, score, choice, tuple(raw), tokens, model, tuple(adaptations), changes, chances)
-    return Answer(reply, seconds=float(seconds), cached=True, cost=0.0)
-
-
-def _are_chances(row: Any) -> bool:
-    return type(row) is list and all(is_number(each) and 0 <= each <= 1 for each in row)
+def _entry_in(data: bytes) -> _Entry:
+    try:
+        return _decode_entry(data)
+    except msgspec.DecodeError:
+        # msgspec refuses half of a character, which a reply may hold.
+        return msgspec.convert(json.loads(data), _Entry)
 
 
 def _is_sound(reply: Reply, prepared: Prepared) -> bool:
@@ -177,5 +173,6 @@ def _plain(value: Any) -> Any:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
-_first_value = json.JSONDecoder().raw_decode
+_reply_values = attrgetter(*Reply._fields)
+_decode_entry = msgspec.json.Decoder(_Entry).decode
 _as_json = json.JSONEncoder(default=_plain, check_circular=False).encode

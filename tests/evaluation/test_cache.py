@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -73,8 +74,9 @@ def test_a_question_is_encoded_for_its_key_as_any_request_is(sample):
         assert encoder._encoded(question) == cache._as_json(question)
 
 
-def test_a_long_reply_is_cached_whole(mizan, standin):
-    standin.always(replies.verdict(score=4, explanation="Long. " * 20_000))
+@pytest.mark.parametrize("explanation", ["Long. " * 20_000, "Cut \ud83d"], ids=["long", "half a character"])
+def test_a_reply_is_cached_whole(mizan, standin, explanation):
+    standin.always(replies.Text(json.dumps({"score": 4, "explanation": explanation}, ensure_ascii=False)))
     first, again = (run_one(mizan, scored()).result for _ in range(2))
     assert (again["cached"], again["explanation"]) == (True, first["explanation"])
 

@@ -6,6 +6,8 @@ import threading
 import time
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mizan.confinement import spend_calls
 from mizan.errors import MizanError, VerdictError, unexpected
 from mizan.evaluation.budget import Budget
@@ -89,7 +91,7 @@ class Caller:
             cost = prices.cost(route, request, answer.fault.tokens)
         else:
             cost = 0.0
-        return answer._replace(cost=cost)
+        return structs.replace(answer, cost=cost)
 
     def _retried(self, request: Request, route: Route, metric: str) -> Answer:
         try:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from msgspec import Struct, structs
 
 from mizan.checks.bindings import sources_of
 from mizan.errors import InputError
@@ -22,8 +23,7 @@ from mizan.packs.model import EvalSet, Input, Template
 from mizan.text import listed, suggest
 
 
-@dataclass(slots=True, kw_only=True, eq=False, repr=False)
-class Job:
+class Job(Struct, kw_only=True, eq=False):
     """One verdict to get."""
 
     case: str
@@ -44,8 +44,7 @@ class Job:
     """Whether its pair is judged in both orders, where that is not left to the run and the template."""
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Task:
+class Task(Struct, eq=False):
     """One case: a job, or one for each member of a set."""
 
     jobs: tuple[Job, ...]
@@ -125,7 +124,7 @@ class Binder:
     def read_once(self, shared: Row) -> dict[tuple[str, str], Part]:
         """`Row.ready` for values that every row will have."""
         ready: dict[tuple[str, str], Part] = {}
-        row = replace(shared, ready=ready)
+        row = structs.replace(shared, ready=ready)
         read: _ReadValues
         for reader in self._readers:
             _values(reader, row, read := [])

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from mizan.changes.spec_hash import spec_hash
 from mizan.context import Context
@@ -38,8 +40,7 @@ _is_cached = attrgetter("cached")
 _told = attrgetter("served_model", "adaptations")
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Prepared:
+class Prepared(Struct, eq=False):
     plan: Plan
     route: Route | None
     """Where all its calls go; None where it makes none."""
@@ -193,7 +194,7 @@ def _settings(template: Template, plan: Plan, asked: CallSettings) -> dict[str, 
     return settings
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     """What came of one call."""
 
     reply: Reply | None = None

@@ -8,10 +8,12 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from mizan.confinement import require_reach
 from mizan.diagnostics import Fault
@@ -46,13 +48,12 @@ def file_in(folder: Path, name: str) -> Path:
     return Path(name).expanduser() if name.startswith(("~/", f"~{os.sep}")) else folder / name
 
 
-@dataclass(slots=True, kw_only=True, eq=False, repr=False)
-class Row:
+class Row(Struct, kw_only=True, eq=False):
     given: Mapping[str, Given]
     id: str | None = None
     expected: Any = None
-    tags: Mapping[str, Any] = field(default_factory=dict)
-    ready: Mapping[tuple[str, str], Part] = field(default_factory=dict)
+    tags: Mapping[str, Any] = {}
+    ready: Mapping[tuple[str, str], Part] = {}
     """By name and modality, the values that many rows share, and so were read beforehand."""
     find_file: Callable[[str], Path] = Path
     decode: Decode = decode

@@ -11,9 +11,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from contextvars import copy_context
-from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct, structs
 
 from mizan.confinement import require_calls
 from mizan.errors import MizanError
@@ -35,8 +36,7 @@ _LOOKED_UP_TOGETHER = 500
 Arrive = Callable[[Sequence[tuple[int, Result]]], None]
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class _Pending:
+class _Pending(Struct, eq=False):
     index: int
     job: Job
     prepared: Prepared
@@ -44,8 +44,7 @@ class _Pending:
     answers: list[Answer | None]
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class _PendingCall:
+class _PendingCall(Struct, eq=False):
     """One request of a job, which waits for its answer."""
 
     pending: _Pending
@@ -158,7 +157,7 @@ class Runner:
         self._judging.options.unless_stopped()
         first, number = call.pending, call.number
         answer = caller.answer(first.prepared, number)
-        shared = answer._replace(cached=bool(answer.reply), cost=0.0)
+        shared = structs.replace(answer, cached=bool(answer.reply), cost=0.0)
         for place, each in enumerate([call, *self._sharers.pop(first.keys[number], ())]):
             pending = each.pending
             with self._lock:

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
+
 from mizan.arguments import Percentage
 from mizan.context import Context, Location
 from mizan.errors import InputError
@@ -150,7 +152,7 @@ def _labelled_tasks(
     warn_of(subjects_of(tasks), target.catalog, options, target)
     left_out = [f"{counted(unlabelled, 'case')} with no label left out"] * bool(unlabelled)
     repeated = [
-        replace(task, jobs=tuple(replace(job, repeat=repeat) for job in task.jobs))
+        structs.replace(task, jobs=tuple(structs.replace(job, repeat=repeat) for job in task.jobs))
         for repeat in range(options.repeat)
         for task in tasks
     ]

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from mizan.changes.history import History, definitions, is_under
 from mizan.changes.levels import compare
 from mizan.changes.spec_hash import spec_hash
@@ -207,7 +209,7 @@ def _aligned(old: Sequence[Row], new: Sequence[Row]) -> tuple[Rows, Rows, dict[s
     def by_case(rows: Iterable[Row]) -> Rows:
         # A field that is new doesn't make a case without an id another case.
         named = (
-            replace(
+            structs.replace(
                 row, id=row.id or _content_id({name: row.given[name] for name in was if name in row.given})
             )
             for row in rows
@@ -226,7 +228,7 @@ def _values_by_field(rows: Iterable[Row]) -> dict[str, set[str]]:
 
 
 def _with_names(row: Row, names: Mapping[str, str]) -> Row:
-    return replace(row, given={names.get(name, name): value for name, value in row.given.items()})
+    return structs.replace(row, given={names.get(name, name): value for name, value in row.given.items()})
 
 
 def _plan_on_cases(
@@ -295,9 +297,10 @@ def _rebound(before: Rows, after: Rows, renames: Mapping[str, str], binder: Bind
                     code="missing-input",
                 )
             )
-        merged = replace(row, given={**(after[key].given if key in after else {}), **row.given})
+        merged = structs.replace(row, given={**(after[key].given if key in after else {}), **row.given})
         given = _with_names(merged, renames).given
-        yield binder.task(replace(row, given={name: given[name] for name in given if name in binder.names}))
+        known = {name: given[name] for name in given if name in binder.names}
+        yield binder.task(structs.replace(row, given=known))
 
 
 def _plan_on_data(plan: RegressionPlan, old: Target, new: Target, from_data: TasksOf) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from msgspec import structs
+
 from mizan.errors import InputError
 from mizan.evaluation.batch.job_file import Upload
 from mizan.evaluation.batch.limits import local_copy, media_refusal
@@ -73,10 +75,8 @@ def contents_as_is(
     reads = kind_of(template).reads(template)
     for name in (each.name for each in template.inputs if each.name in reads and each.modality != "text"):
         raise media_refusal(name)
-    constants = {
-        name: str(value)
-        for (name, _), value in matcher.binder.read_once(replace(shared, given=matcher.constants)).items()
-    }
+    ready = matcher.binder.read_once(structs.replace(shared, given=matcher.constants))
+    constants = {name: str(value) for (name, _), value in ready.items()}
     columns = {name: _column(name, matcher) for name in reads if name not in constants}
     job = matcher.binder.task(Row(given=dict.fromkeys(matcher.binder.names, "…") | constants)).jobs[0]
     prepared = judging.prepare(job, template)

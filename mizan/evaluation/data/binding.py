@@ -5,11 +5,13 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from msgspec import structs
 
 from mizan.context import Context
 from mizan.errors import InputError, MizanError
@@ -54,7 +56,7 @@ def data_tasks(
 ) -> list[Task]:
     """A task for each row that `selection` keeps. Raises InputError unless all the data is sound."""
     matcher = ColumnMatcher(binder, options.columns or {}, shared.given, options.wanted_tags)
-    ready = binder.read_once(replace(shared, given=matcher.constants))
+    ready = binder.read_once(structs.replace(shared, given=matcher.constants))
     reading = _Reading(matcher, options, Selection() if selection is None else selection, ready)
     notice, names, starts = (options.observer or Observer()).notice, [], []
     for data in open_data(context, matcher, options):

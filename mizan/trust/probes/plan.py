@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from mizan.arguments import EVERY_METRIC
 from mizan.errors import InputError
@@ -76,9 +78,9 @@ class ProbePlan:
 
     def ask(self, job: Job, change: str = "", **changes: Any) -> int:
         """Inputs that were asked about before get a new number, or the cache would give one reply to all."""
-        job = replace(job, case=f"{job.case} [{change}]" if change else job.case, **changes)
+        job = structs.replace(job, case=f"{job.case} [{change}]" if change else job.case, **changes)
         key = (fingerprint(job.values), job.flip)
-        self.jobs.append(replace(job, expected=None, set=None, repeat=self._askings[key]))
+        self.jobs.append(structs.replace(job, expected=None, set=None, repeat=self._askings[key]))
         self._askings[key] += 1
         return len(self.jobs) - 1
 
@@ -98,7 +100,7 @@ def plan_probes(jobs: Sequence[Job], options: ProbeOptions) -> list[ProbePlan]:
             plan.skipped = dict.fromkeys(PROBES, why)
             plan.left_out.append(f"{metric} was not probed, as {why}")
             # Its missing verdict keeps any gate from passing.
-            plan.jobs += [] if plan.template else [replace(own[0], set=None)]
+            plan.jobs += [] if plan.template else [structs.replace(own[0], set=None)]
             continue
         plan.answer, plan.good = answers.get(metric), goods.get(metric)
         _fill(plan, options.probes)

@@ -13,7 +13,7 @@ from mizan.errors import ConfigError, InputError
 from mizan.messages import command
 from mizan.sources.tree import Source
 from mizan.sources.workspace import find_git_root
-from mizan.text import decode, nearest, shortened, suggest
+from mizan.text import decode, late_pattern, nearest, shortened, suggest
 
 FILE_NAME = "mizan.toml"
 VERSION = 1
@@ -21,8 +21,8 @@ LINT_KEYS = ("select", "ignore", "exclude")
 _PRICE_KEYS = ("input", "output")
 _PRICE_FORM = "write US dollars for a million tokens, as `{ input = 0.25, output = 1.5 }`"
 _DEAREST = 1_000_000
-_PERSONAL = re.compile(r"judge|model|key|url|endpoint|token|header", re.IGNORECASE)
-_OUTSIDE = re.compile(r"^([/~]|[A-Za-z]:)|(^|/)\.\.(/|$)")
+_PERSONAL = late_pattern(r"judge|model|key|url|endpoint|token|header", re.IGNORECASE)
+_OUTSIDE = late_pattern(r"^([/~]|[A-Za-z]:)|(^|/)\.\.(/|$)")
 
 
 class ProjectSettings(NamedTuple):

@@ -9,6 +9,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import cast
 
 from mizan.errors import InputError
 from mizan.messages import either, option
@@ -21,6 +22,20 @@ _UNNAMED = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NAME_IT = either("save it as UTF-8", "name its encoding with " + option("encoding"))
 
 Notice = Callable[[str], None]
+
+
+class _LatePattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> object:
+        vars(self)[name] = found = getattr(re.compile(self.pattern, self._flags), name)
+        return found
+
+
+def late_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Compiled at its first use, for one that every command would load and few need."""
+    return cast("re.Pattern[str]", _LatePattern(pattern, flags))
 
 
 def decode(data: bytes, name: str, encoding: str | None = None, notice: Notice | None = None) -> str:

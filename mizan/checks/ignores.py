@@ -11,8 +11,9 @@ from mizan.diagnostics import Diagnostic, Rule
 from mizan.packs.document import Document
 from mizan.packs.file import File, Problem
 from mizan.packs.yaml.nodes import Node
+from mizan.text import late_pattern
 
-_DIRECTIVE = re.compile(r"(?<!\S)#[ \t]*(mizan:[ \t]*ignore\b(?:[ \t]*\[([^\]\r\n]*)\])?)")
+_DIRECTIVE = late_pattern(r"(?<!\S)#[ \t]*(mizan:[ \t]*ignore\b(?:[ \t]*\[([^\]\r\n]*)\])?)")
 _RULE = re.compile(r"[^\s,]+")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 

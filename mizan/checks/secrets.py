@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mizan.diagnostics import Diagnostic, Rule
 from mizan.packs.file import Problem
+from mizan.text import late_pattern
 
 _START = r"(?<![A-Za-z0-9_])"
 _MIXED = r"(?=[\w+/.~-]*[0-9])(?=[\w+/.~-]*[A-Za-z])"
@@ -42,9 +43,9 @@ _SHAPES = (
         rf"(?=[\w+/.~-]{{0,80}}[A-Za-z0-9]{{12}}){_MIXED}([\w+/.~-]{{16,}})",
     ),
 )
-_STAND_IN = re.compile(r"example|x{8}|your[_-]|redacted|placeholder", re.IGNORECASE)
+_STAND_IN = late_pattern(r"example|x{8}|your[_-]|redacted|placeholder", re.IGNORECASE)
 # A line of a private key, which says nothing of itself.
-_KEY_LINE = re.compile(r"(?m)^([-+ \t]*)([A-Za-z0-9+/]{60,76}={0,2})(?=\r?$)")
+_KEY_LINE = late_pattern(r"(?m)^([-+ \t]*)([A-Za-z0-9+/]{60,76}={0,2})(?=\r?$)")
 _VISIBLE = re.compile(r"\S")
 _QUOTED_PREFIX = 8
 

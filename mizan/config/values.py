@@ -15,9 +15,10 @@ from mizan.config.keys import TRUE_WORDS, Key
 from mizan.config.store import config_file, read_lines
 from mizan.errors import ConfigError, InputError
 from mizan.messages import option
+from mizan.text import late_pattern
 
 # Up to the last `@`, since a password may hold `/`. Without a scheme, only `user:password@` is a login.
-_LOGIN = re.compile(r"^([a-z+]+://|(?=[^@{]*:)).*@", re.IGNORECASE)
+_LOGIN = late_pattern(r"^([a-z+]+://|(?=[^@{]*:)).*@", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from mizan.errors import InputError
 from mizan.evaluation.containers import refined_type
 from mizan.kinds.requests import Media
 from mizan.packs.model import DATA_URL
-from mizan.text import shortened
+from mizan.text import late_pattern, shortened
 
 # The names that Vertex AI lists, which `mimetypes` and the detectors don't all give.
 _EXTENSIONS = {
@@ -62,7 +62,7 @@ _BEST_FORMATS = {"image": "PNG, JPEG or WebP", "audio": "WAV, MP3 or FLAC", "vid
 # These have one signature each, so a file without it is not one, whatever its name.
 _ALWAYS_DETECTED = ("image/png", "image/jpeg", "image/webp", "image/gif", "image/bmp")
 _HEAD_BYTES = 8192
-_GCS_OBJECT = re.compile(r"gs://[a-z0-9][a-z0-9._-]*/[^\r\n]*[^/\r\n]")
+_GCS_OBJECT = late_pattern(r"gs://[a-z0-9][a-z0-9._-]*/[^\r\n]*[^/\r\n]")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 

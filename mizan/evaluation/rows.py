@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import posixpath
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -23,12 +22,12 @@ from mizan.kinds.requests import Media, Part
 from mizan.kinds.strict_json import is_number
 from mizan.packs.model import DATA_URL, Case
 from mizan.packs.pack import Pack
-from mizan.text import decode, shortened
+from mizan.text import decode, late_pattern, shortened
 
 MOST_TEXT_BYTES = 8 * 1024 * 1024
 # What a case has besides its inputs, named so that an input can still be called `id` or `expected`.
 CASE_ID, CASE_EXPECTED = "case.id", "case.expected"
-_PLAIN_NUMBER = re.compile(r"[-+]?[0-9.]+")
+_PLAIN_NUMBER = late_pattern(r"[-+]?[0-9.]+")
 
 
 @dataclass(frozen=True, slots=True)

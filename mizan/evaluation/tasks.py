@@ -29,9 +29,9 @@ from mizan.results.gates import Gated, Gates, Limit, limits_of, require_measurab
 from mizan.results.run import Shard
 from mizan.results.summary import find_tag, grouped
 from mizan.sources.tree import Source
-from mizan.text import counted, is_slip_for, listed
+from mizan.text import counted, is_slip_for, late_pattern, listed
 
-_LABELS = re.compile("expect|label|truth|gold", re.IGNORECASE)
+_LABELS = late_pattern("expect|label|truth|gold", re.IGNORECASE)
 
 
 def ready_binder(subject: Subject, catalog: Catalog, options: Options) -> Binder:

@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 from mizan.errors import ErrorKind, VerdictError
 from mizan.judges.base import Route
 from mizan.messages import either, for_terminal, option, setting
-from mizan.text import shortened
+from mizan.text import late_pattern, shortened
 
-_SECRET = re.compile(r"AIza[\w-]{20,}|ya29\.[\w.-]+|(?<=Bearer )[\w.~+/-]{20,}")
+_SECRET = late_pattern(r"AIza[\w-]{20,}|ya29\.[\w.-]+|(?<=Bearer )[\w.~+/-]{20,}")
 # As OpenSSL and gRPC word it, and then macOS and Windows.
-_UNTRUSTED = re.compile(r"certificate.verify.failed|certificate (which )?is not trusted", re.IGNORECASE)
+_UNTRUSTED = late_pattern(r"certificate.verify.failed|certificate (which )?is not trusted", re.IGNORECASE)
 _KINDS: dict[int, ErrorKind] = {
     401: "auth",
     403: "auth",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,13 +10,13 @@ from mizan.kinds.base import Verdict
 from mizan.kinds.replies import match_choice
 from mizan.kinds.strict_json import is_number
 from mizan.packs.model import Scale, Template
-from mizan.text import nearest, shortened, suggest
+from mizan.text import late_pattern, nearest, shortened, suggest
 
 Expected = bool | float | str | Mapping[str, Any] | None
 _TRUTH = dict.fromkeys(("true", "pass", "yes", "1"), True) | dict.fromkeys(
     ("false", "fail", "no", "0"), False
 )
-_DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)")
+_DECIMAL = late_pattern(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)")
 
 
 def read_expected(template: Template, written: Any) -> Expected:

@@ -11,10 +11,10 @@ from mizan.errors import VerdictError
 from mizan.kinds.requests import Reply
 from mizan.kinds.strict_json import is_number, parse_json
 from mizan.packs.model import Scale
-from mizan.text import listed, shortened
+from mizan.text import late_pattern, listed, shortened
 
 _FENCED = re.compile(r"```(?:json)?\s(.*)```", re.DOTALL | re.IGNORECASE)
-_QUOTED = re.compile(r"true|false|-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
+_QUOTED = late_pattern(r"true|false|-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
 _LARGEST_SCORE = 1e15
 Vote = TypeVar("Vote", bool, str)
 

@@ -5,24 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from mizan.packs.model import Scale
-
-
-class _LatePattern:
-    """Compiled when it is first used, since every run starts by reading a scale, and needs few of these."""
-
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-
-    def __getattr__(self, name: str) -> object:
-        vars(self)[name] = found = getattr(re.compile(self.pattern, re.IGNORECASE | re.MULTILINE), name)
-        return found
+from mizan.text import late_pattern
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return cast("re.Pattern[str]", _LatePattern(text))
+    return late_pattern(text, re.IGNORECASE | re.MULTILINE)
 
 
 _NUMBER = r"\d{1,3}(?:\.\d+)?"

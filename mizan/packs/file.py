@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +11,10 @@ from typing import NamedTuple
 
 from mizan.diagnostics import Diagnostic, Rule, Severity
 from mizan.messages import clipped
+from mizan.text import late_pattern
 
 # Not `str.splitlines`, which also breaks where editors don't.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+_LINE = late_pattern(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
 class Problem(NamedTuple):

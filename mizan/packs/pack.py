@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from mizan.packs.model import Case, EvalSet, Template
 from mizan.packs.reader import DECLARED_KINDS, EXTRA_DOCUMENT, Reading, read_entry, refused, too_large
 from mizan.packs.rules import MAX_PACK_BYTES, MAX_TEMPLATE_BYTES
 from mizan.sources.tree import Entry, Tree
-from mizan.text import nearest
+from mizan.text import late_pattern, nearest
 
 PACKS = "packs"
 MANIFESTS = ("mizan-pack.yaml", "mizan-pack.yml")
@@ -24,7 +23,7 @@ DEFINITION_FOLDERS: dict[str, DocumentKind] = {"templates": "MetricTemplate", "e
 EXAMPLES = "examples"
 EVIDENCE = "evidence"
 EVIDENCE_SUFFIX = ".evidence.yaml"
-_MARK = re.compile(rf"mizan\.dev/|kind:\W*(?:{'|'.join(DECLARED_KINDS)})\b")
+_MARK = late_pattern(rf"mizan\.dev/|kind:\W*(?:{'|'.join(DECLARED_KINDS)})\b")
 
 
 @dataclass(eq=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,9 +17,10 @@ from mizan.packs.rules import MIB
 from mizan.packs.yaml.loader import NESTING_TOO_DEEP, TOO_MANY_NODES, Loader, UnreadableError
 from mizan.packs.yaml.sections import Section, yaml_sections
 from mizan.sources.tree import Entry, Tree
+from mizan.text import late_pattern
 
 DECLARED_KINDS: tuple[DocumentKind, ...] = ("Pack", "MetricTemplate", "EvalSet", "Cases")
-_CONTENT = re.compile(r"(?<![^\r\n])(?!%)(?:---(?!\S))?+[ \t]*+([^\s#][^\r\n]*)")
+_CONTENT = late_pattern(r"(?<![^\r\n])(?!%)(?:---(?!\S))?+[ \t]*+([^\s#][^\r\n]*)")
 # Each syntax error that is read past costs one more parse of its document.
 _MOST_REPAIRS = 20
 # Past one of these the rest of the file is not read, so that the refusal is quick.
@@ -240,8 +240,8 @@ def _kind(loaded: _Loaded) -> DocumentKind:
     return "Case" if "fields" in data and "apiVersion" not in data else "unknown"
 
 
-_MARKER = re.compile(r"(?<![^\r\n])(?:<{7}(?!\S)|>{7}(?!\S)|={7}(?![^\r\n]))[^\r\n]*")
-_INDENTED_MARKER = re.compile(r"(?<![^\r\n])[ \t]++(<{7}(?!\S)[^\r\n]*)")
+_MARKER = late_pattern(r"(?<![^\r\n])(?:<{7}(?!\S)|>{7}(?!\S)|={7}(?![^\r\n]))[^\r\n]*")
+_INDENTED_MARKER = late_pattern(r"(?<![^\r\n])[ \t]++(<{7}(?!\S)[^\r\n]*)")
 _MESSAGE = (
     "a merge conflict is not resolved here; keep the lines that you want, "
     "and delete the `<<<<<<<`, `=======` and `>>>>>>>` lines"

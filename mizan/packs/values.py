@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 from mizan.diagnostics import KeyPath
 from mizan.errors import InputError
 from mizan.packs.rules import MAX_DEPTH
-from mizan.text import printable, shortened
+from mizan.text import late_pattern, printable, shortened
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = late_pattern("[\ud800-\udfff]")
 
 
 def as_data(value: Any, depth: int = 0) -> Any:

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mizan.results.headline import Headline
-from mizan.text import printable
+from mizan.text import late_pattern, printable
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=:]")
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+_MARKUP = late_pattern(r"[\\`*_\[\]<>&|~$#]|^[-+=:]")
+_LIST_NUMBER = late_pattern(r"^(\d+)([.)])(?= |$)")
 # GitHub finds mentions, references, emoji and addresses after it has undone the escapes, so each is split
 # by a word joiner, which has no width.
-_AUTOLINK = re.compile(r"(?<=[@#:])(?=\S)|(?<=www)(?=\.)|(?<=gh-)(?=\d)", re.I)
+_AUTOLINK = late_pattern(r"(?<=[@#:])(?=\S)|(?<=www)(?=\.)|(?<=gh-)(?=\d)", re.I)
 _MARKS = {"good": "✅", "bad": "❌", "warn": "⚠️", "neutral": "⚪"}
 _JOINER = "&#8288;"
 

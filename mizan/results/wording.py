@@ -11,7 +11,7 @@ from typing import Any
 from mizan.results.intervals import Interval, mean
 from mizan.results.result import Outcome, Result, SetResult, is_yes_or_no
 from mizan.results.summary import MetricSummary, Share, tag_text
-from mizan.text import counted, shortened
+from mizan.text import counted, late_pattern, shortened
 
 _BY_THRESHOLD = {
     "passed": "at or above the threshold",
@@ -22,7 +22,7 @@ _MOST_CHOICES = 4
 _LONGEST_REASON = 400
 _LONGEST_OPENING = 60
 # A case with no id goes by a digest of its inputs. A ranking numbers repeats, and joins a pair.
-_DIGEST = re.compile(r"(?:(?!\d{12})[0-9a-f]{12}(?:-\d+)?(?: vs |$))+")
+_DIGEST = late_pattern(r"(?:(?!\d{12})[0-9a-f]{12}(?:-\d+)?(?: vs |$))+")
 
 
 def number(value: float | None) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -15,10 +14,10 @@ from mizan.kinds import find_kind
 from mizan.packs.document import Document
 from mizan.packs.model import DATA_URL, Case, EvalSet, Template
 from mizan.packs.pack import Pack
-from mizan.text import listed, nearest, shortened, suggest
+from mizan.text import late_pattern, listed, nearest, shortened, suggest
 
 _CASE_KEYS = ("metric", "fields", "expected")
-_NOT_RELATIVE = re.compile(r"[/\\~]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
+_NOT_RELATIVE = late_pattern(r"[/\\~]|[A-Za-z][A-Za-z0-9+.-]*:[/\\]")
 
 
 class _Slot(NamedTuple):

@@ -11,7 +11,7 @@ from mizan.diagnostics import Fault, Rule
 from mizan.kinds import find_kind
 from mizan.kinds.base import Kind
 from mizan.packs.model import MODALITIES, MOST_SAMPLES, Scale, Template
-from mizan.text import kind_word, nearest, shortened, suggest
+from mizan.text import kind_word, late_pattern, nearest, shortened, suggest
 
 
 def template_faults(template: Template) -> Iterator[Fault]:
@@ -87,7 +87,7 @@ def unread_faults(template: Template, kind: Kind) -> Iterator[Fault]:
 
 
 _MODEL_NAME = re.compile("[A-Za-z0-9][A-Za-z0-9._-]*")
-_LEVEL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_LEVEL = late_pattern(r"-?[0-9]+(\.[0-9]+)?")
 
 
 INVALID_MODEL = Rule(

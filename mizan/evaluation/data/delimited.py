@@ -21,13 +21,13 @@ from mizan.evaluation.data.tables import (
     likeliest_header,
     repeats,
 )
-from mizan.text import Notice, counted
+from mizan.text import Notice, counted, late_pattern
 
 _DELIMITERS = ",;\t|"
 # No text holds a lone surrogate, so it splits nothing.
 _ONE_COLUMN = "\ud800"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
-_NUMBERED = re.compile(r"(\D*)(\d{1,18})")
+_NUMBERED = late_pattern(r"(\D*)(\d{1,18})")
 _QUOTING = 'put the whole cell in double quotes, and write each quote inside it as `""`'
 
 

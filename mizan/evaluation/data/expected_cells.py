@@ -11,11 +11,12 @@ from mizan.evaluation.targets import Subject
 from mizan.kinds import kind_of
 from mizan.kinds.strict_json import parse_json
 from mizan.packs.model import Template
+from mizan.text import late_pattern
 
 _NUMBER = r"\s*([-+]?\d+(?:[.,]\d+)?)\s*"
-_RANGES = (re.compile(rf"{_NUMBER}(?:\.\.|to|[-–]){_NUMBER}"), re.compile(r"\[([^,]+),([^,]+)\]"))
+_RANGES = (late_pattern(rf"{_NUMBER}(?:\.\.|to|[-–]){_NUMBER}"), late_pattern(r"\[([^,]+),([^,]+)\]"))
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_EXPONENT = re.compile(r"[-+]?\d+(\.\d+)?[eE][-+]?\d{1,2}")
+_EXPONENT = late_pattern(r"[-+]?\d+(\.\d+)?[eE][-+]?\d{1,2}")
 
 
 def expects_numbers(subject: Subject) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,10 +11,11 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from mizan.config import Config, read_headers
 from mizan.errors import ConfigError
 from mizan.messages import setting
+from mizan.text import late_pattern
 
 BASE_URL = setting("openai-base-url")
 GIVE_KEY = setting("openai-api-key", "KEY")
-_AZURE = re.compile(r"\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$")
+_AZURE = late_pattern(r"\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$")
 _OPENAI_HOST = "api.openai.com"
 
 

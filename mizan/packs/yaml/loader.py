@@ -19,7 +19,7 @@ from mizan.diagnostics import Rule
 from mizan.packs.file import Problem
 from mizan.packs.rules import MAX_DEPTH, MAX_NODES
 from mizan.packs.yaml.sections import Section
-from mizan.text import nearest, shortened
+from mizan.text import late_pattern, nearest, shortened
 
 _CORE = "tag:yaml.org,2002:"
 _RESOLVED_TAGS = {_CORE + name for name in ("int", "float", "bool", "null")}
@@ -28,7 +28,7 @@ _KNOWN_TAGS = _RESOLVED_TAGS | {"!"} | {_CORE + name for name in ("str", "map", 
 _CHARACTERS_PER_NODE = 1000
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} levels deep, which is the limit; flatten it"
 QUOTE_IT = "put the whole value in quotes, or under `|` on lines of its own"
-_PLACEHOLDER = re.compile(r"\{\{ *\w+ *\}\}|\{\{")
+_PLACEHOLDER = late_pattern(r"\{\{ *\w+ *\}\}|\{\{")
 _TOO_MANY = (
     f"by here there are more than {MAX_NODES:,} keys and values, aliases expanded, which is the limit; "
     "use fewer aliases, or split the document"

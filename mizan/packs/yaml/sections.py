@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,11 +9,12 @@ from typing import Any, NamedTuple
 from yaml import CBaseLoader, ScalarEvent
 
 from mizan.packs.file import File
+from mizan.text import late_pattern
 
 NextEvent = Callable[[], Any]
 
 # These markers end a document wherever they stand, so each document can be parsed without the others.
-_BOUNDARY = re.compile(
+_BOUNDARY = late_pattern(
     r"(?<![^\r\n])(?:"
     r"(?:%(?:YAML|TAG) [^\r\n]*+\s*+(?:#[^\r\n]*+\s*+){0,9}){0,9}(?<![^\r\n])---(?!\S)"
     r"|(?P<end>\.\.\.(?:[ \t]+#[^\r\n]*|[ \t]*)(?![^\r\n])))"

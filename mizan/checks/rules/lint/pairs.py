@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -10,8 +9,9 @@ from mizan.diagnostics import Fault, Rule
 from mizan.kinds.base import Kind
 from mizan.packs.model import INPUT_NAMES, PROMPTS, Template
 from mizan.packs.placeholders import PLACEHOLDER, placeholder_names
+from mizan.text import late_pattern
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_WORD = late_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _SIDES = [("a", "b"), ("old", "new"), ("left", "right"), ("baseline", "candidate"), ("base", "cand")]
 _OUTPUTS = {"answer", "response", "reply", "output", "assistant"}
 _PAIR = "kind: pairwise\nbaselineFieldName: {0}\ncandidateFieldName: {1}\n"

@@ -11,7 +11,7 @@ from mizan.kinds.base import Kind
 from mizan.messages import advised, either, option
 from mizan.packs.model import INPUT_NAMES, PROMPTS, Template
 from mizan.packs.placeholders import placeholders
-from mizan.text import kind_word, nearest, shortened
+from mizan.text import kind_word, late_pattern, nearest, shortened
 
 _FLIP = ("spec", "autorater", "flipEnabled")
 _MODEL = ("spec", "autorater", "model")
@@ -22,10 +22,10 @@ _SLIPS = {"missing-prompt", "malformed-placeholder", "undeclared-placeholder", "
 _BAD_ROLES = {"undeclared-input", "kind-needs-key", "bad-native", "bad-heuristic", "unusable-pair"}
 _RETIRED = (
     (
-        re.compile(r"gemini-2\.5-(?:pro|flash)(?!.*(?:image|audio|tts|live))"),
+        late_pattern(r"gemini-2\.5-(?:pro|flash)(?!.*(?:image|audio|tts|live))"),
         "was due to retire on 2026-10-20",
     ),
-    (re.compile(r"gemini-(?:1\.[05]|2\.0)-|gemini-pro(?:-vision)?$|\w+-(?:bison|unicorn)"), "is retired"),
+    (late_pattern(r"gemini-(?:1\.[05]|2\.0)-|gemini-pro(?:-vision)?$|\w+-(?:bison|unicorn)"), "is retired"),
 )
 
 

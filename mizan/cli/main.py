@@ -87,7 +87,8 @@ def _asks_for_json(arguments: list[str]) -> bool:
 
 def main() -> None:
     # Nearly all that a command makes lives until it ends, so frequent collections find nothing.
-    gc.set_threshold(200_000)
+    # Rarer ones would cost memory, since each JMESPath search leaves a cycle.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         # Windows would write a file or a pipe in its old code page. A terminal keeps its own encoding, and
         # must not lose a verdict to one character.

@@ -66,7 +66,7 @@ def _measure(workspace: Path, url: str) -> dict:
         "2,000 rows, cached": run(ROWS, fresh=False),
     }
     long = {"20,000 rows": run(10 * ROWS), "2,000 rows, a tenth failing once": run(ROWS, "flaky")}
-    return measure(short, rounds=5) | measure(long, rounds=1, warm_up=False)
+    return measure(short, rounds=15) | measure(long, rounds=1, warm_up=False)
 
 
 def write_request(workspace: Path, template: Path) -> Path:

@@ -18,7 +18,7 @@ def main() -> int:
             "validate, 1,000": Command([installed("mizan"), "pack", "validate"], workspace),
             "diff, 1 of 1,000": Command([installed("mizan"), "pack", "diff", "--against", "main"], workspace),
         }
-        costs = measure(commands, rounds=7)
+        costs = measure(commands, rounds=15)
     validate, diff = (cost.cpu for cost in costs.values())
     return report(costs, [Target("diff: CPU against validate", diff / validate, 1.5)])
 

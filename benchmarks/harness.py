@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 
 # `ru_maxrss` counts bytes on macOS, and kibibytes elsewhere.
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -51,15 +51,16 @@ def installed(program: str) -> Path:
 
 
 def measure(commands: Mapping[str, Command], rounds: int, *, warm_up: bool = True) -> dict[str, Cost]:
-    """The median cost of each command.
+    """The mean cost of each command.
 
-    They take turns, so that a busy moment weighs on all alike. With `warm_up`, a first round fills the
-    caches and is left out.
+    They take turns, so that a busy moment weighs on all alike. A shared processor may switch between full
+    and half speed, and two medians would then often be taken at different speeds. With `warm_up`, a first
+    round fills the caches and is left out.
     """
     samples = [{name: _run(command) for name, command in commands.items()} for _ in range(rounds + warm_up)][
         warm_up:
     ]
-    return {name: _median([each[name] for each in samples]) for name in commands}
+    return {name: _mean([each[name] for each in samples]) for name in commands}
 
 
 def report(costs: Mapping[str, Cost], targets: Sequence[Target]) -> int:
@@ -96,9 +97,9 @@ def _run(command: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * _RSS_UNIT / 1e6)
 
 
-def _median(costs: Sequence[Cost]) -> Cost:
+def _mean(costs: Sequence[Cost]) -> Cost:
     return Cost(
-        median(each.cpu for each in costs),
-        median(each.wall for each in costs),
-        median(each.memory for each in costs),
+        fmean(each.cpu for each in costs),
+        fmean(each.wall for each in costs),
+        fmean(each.memory for each in costs),
     )

@@ -15,7 +15,7 @@ def main() -> int:
             name: Command([installed("mizan"), "pack", name, "packs"], Path(scratch))
             for name in ("validate", "lint")
         }
-        costs = measure(commands, rounds=9)
+        costs = measure(commands, rounds=31)
     ratio = costs["lint"].cpu / costs["validate"].cpu
     return report(costs, [Target("1,000 templates: lint's CPU against validate's", ratio, 1.3)])
 

@@ -30,7 +30,7 @@ def main() -> int:
             "check-jsonschema, 1,000": _peer(thousand, write_pack(thousand, 1000)),
             "mizan, 10,000": _mizan(ten_thousand),
         }
-        costs = measure(small, rounds=11) | measure(large, rounds=3)
+        costs = measure(small, rounds=31) | measure(large, rounds=3)
         heavy = _heavy_imports(one, "--help") | _heavy_imports(one, "pack", "validate", "packs")
 
     def ratio(ours: str, other: str) -> float:

@@ -154,7 +154,7 @@ def _entry_in(data: bytes) -> _Entry:
         return _decode_entry(data)
     except msgspec.DecodeError:
         # msgspec refuses half of a character, which a reply may hold.
-        return msgspec.convert(json.loads(data), _Entry)
+        return msgspec.convert(json.loads(data.decode()), _Entry)
 
 
 def _is_sound(reply: Reply, prepared: Prepared) -> bool:

@@ -142,6 +142,13 @@ def test_an_entry_with_an_odd_value_is_a_miss(mizan, standin):
     assert (mizan(*dataset(len(odd)), *JSON).code, len(standin.calls)) == (0, 2 * len(odd))
 
 
+def test_an_entry_with_bytes_that_are_no_text_is_a_miss(mizan, standin):
+    run_one(mizan, scored(), "--sampling-count=1")
+    (entry,) = entries()
+    entry.write_bytes(entry.read_bytes().removesuffix(b"}") + b', "served_model": "\xed\xa0\xbd"}')
+    assert run_one(mizan, scored(), "--sampling-count=1").result["cached"] is False
+
+
 def test_an_unsound_entry_beside_a_missing_one_is_a_miss_too(mizan, standin):
     run_one(mizan, scored(), "--sampling-count=2")
     first, second = entries()

@@ -52,8 +52,9 @@ def test_several_missing_names_are_asked_for_in_one_mapping():
 
 
 def test_a_program_is_warned_of_rows_with_nothing_to_judge(acme):
-    with pytest.warns(UserWarning, match="the data has 2 rows with no input, from row 2"):
+    with pytest.warns(UserWarning, match="the data has 2 rows with no input, from row 2") as said:
         api.evaluate("acme/thanks", data=[{"response": each} for each in ("Hi", None, float("nan"))])
+    assert said[0].filename == __file__
 
 
 @pytest.mark.filterwarnings("ignore:.*no-scale")

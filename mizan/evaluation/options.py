@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -171,11 +172,11 @@ class Options:
                 raise InputError(cause, "give some with " + option("data"), code="missing-option")
 
     def doubt(self, message: str) -> None:
-        """A file may have been misread, which a program must hear of even without an observer."""
+        """What a program must hear of even without an observer, such as a file that may be misread."""
         if self.observer:
             self.observer.notice(message)
         else:
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, stacklevel=_level_of_program())
 
     def decode(self, data: bytes, name: str) -> str:
         return decode(data, name, self.encoding, self.doubt)
@@ -232,3 +233,11 @@ def declarations(kind: type[Options]) -> dict[str, Declaration]:
     """By the option's name."""
     fields = kind.__dataclass_fields__.values()
     return {each.name: each.metadata[Declaration] for each in fields if each.metadata}
+
+
+def _level_of_program() -> int:
+    """The `stacklevel` at which the caller's warning names the line that called Mizan."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("mizan."):
+        level, frame = level + 1, frame.f_back
+    return level

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable
 
 from mizan.checks.cautions import case_cautions, cautions
@@ -70,10 +69,7 @@ def warn_of(
     for pack, held in documents.items():
         found += case_cautions(list(held), pack, catalog)
     for each in dict.fromkeys(found):
-        if options.observer:
-            options.observer.notice(str(each))
-        else:
-            warnings.warn(str(each), stacklevel=1)
+        options.doubt(str(each))
 
 
 def require_whole_cases(target: Target) -> None:

@@ -180,7 +180,8 @@ def _loaded_target(subject: Subject) -> Target:
     library = getattr(subject.document, "library", None)
     if not isinstance(library, Library) or library.get(subject.id) != subject:
         cause = f"this {subject.id} is not as `load` gave it"
-        raise InputError(cause, "make the change in its file, and load that", code="wrong-target")
+        remedy = "load it from its file in this process, and make any change in that file"
+        raise InputError(cause, remedy, code="wrong-target")
     return Target(library._catalog, library.get(subject.id))
 
 

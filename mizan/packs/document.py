@@ -31,8 +31,12 @@ class Document:
     def __repr__(self) -> str:
         return f"<{self.kind} in {self.file.label}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a copy has no positions, and no library, which holds every pack and its repository."""
+        return Document, (self._section, self.data, self.kind)
+
     def with_data(self, data: Any) -> Document:
-        """Unlike a copy, it has nothing that was remembered of the old data."""
+        """It has nothing that was remembered of the old data."""
         return Document(self._section, data, self.kind)
 
     def diagnose(self, fault: Fault) -> Diagnostic:

@@ -1,10 +1,12 @@
 """Commands, keys, names and addresses. Whatever needs the shared `day` is here, so that it runs once."""
 
 import json
+import pickle
 import re
 import shlex
 import signal
 import subprocess
+from copy import deepcopy
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
@@ -16,7 +18,7 @@ import mizan
 from tests.released import facts
 from tests.released.scenario import DATA, common_options, edit
 from tests.standin.replies import Stall
-from tests.support import COMMAND, Mizan, one_file_pack, template, write
+from tests.support import COMMAND, Mizan, commit, one_file_pack, template, write
 from tests.ui.serving import private_environment, start_workbench
 
 run = Mizan()
@@ -65,6 +67,22 @@ def test_an_invalid_pack_error_is_made_from_a_summary_and_diagnostics():
     for error in (kind("Bad", [fault]), kind(summary="Bad", diagnostics=[fault])):
         assert (error.summary, error.diagnostics) == ("Bad", (fault,))
         assert str(error) == "Bad\na.yaml:1:2: error[rule]: No."
+
+
+@pytest.mark.parametrize("source", ["packs", "packs/acme.yaml", "url"])
+def test_a_loaded_template_can_be_pickled_and_copied(source):
+    one_file_pack(template())
+    commit(".")
+    templates = mizan.load(Path.cwd().as_uri() if source == "url" else source).templates
+    assert [each.id for each in templates] == ["acme/tone"]
+    assert pickle.loads(pickle.dumps(templates)) == deepcopy(templates) == templates
+
+
+def test_a_returned_value_can_be_pickled(day):
+    # The release could not pickle every `Library`.
+    for name, value in day.returned:
+        if not isinstance(value, mizan.Library):
+            assert type(pickle.loads(pickle.dumps(value))) is type(value), name
 
 
 def test_the_one_deeper_import_that_the_manual_names(day):

@@ -32,7 +32,7 @@ Key = bytes | None
 """A digest of all that decides a call's reply. None where the reply is not to be kept or shared."""
 
 
-class _Entry(msgspec.Struct):
+class _StoredReply(msgspec.Struct):
     """A `Reply` as it is stored. The fields with defaults are missing from an earlier release's entries."""
 
     text: str
@@ -149,12 +149,12 @@ def _key_start(template: str, spec_hash: str, route: Route, repeat: int) -> str:
     return f"[{_as_json((template, spec_hash, judge, repeat))}, "
 
 
-def _entry_in(data: bytes) -> _Entry:
+def _entry_in(data: bytes) -> _StoredReply:
     try:
         return _decode_entry(data)
     except msgspec.DecodeError:
         # msgspec refuses half of a character, which a reply may hold.
-        return msgspec.convert(json.loads(data.decode()), _Entry)
+        return msgspec.convert(json.loads(data.decode()), _StoredReply)
 
 
 def _is_sound(reply: Reply, prepared: Prepared) -> bool:
@@ -174,5 +174,5 @@ def _plain(value: Any) -> Any:
 
 
 _reply_values = attrgetter(*Reply._fields)
-_decode_entry = msgspec.json.Decoder(_Entry).decode
+_decode_entry = msgspec.json.Decoder(_StoredReply).decode
 _as_json = json.JSONEncoder(default=_plain, check_circular=False).encode

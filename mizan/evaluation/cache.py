@@ -21,6 +21,7 @@ from mizan.evaluation.judging import Answer, Prepared
 from mizan.files import cache_folder
 from mizan.judges.base import Observer, Route
 from mizan.kinds.requests import Media, Question, Reply, Request
+from mizan.records import from_json
 from mizan.results.result import Result
 
 _VERSION = "v1"
@@ -154,7 +155,7 @@ def _entry_in(data: bytes) -> _StoredReply:
         return _decode_entry(data)
     except msgspec.DecodeError:
         # msgspec refuses half of a character, which a reply may hold.
-        return msgspec.convert(json.loads(data.decode()), _StoredReply)
+        return from_json(_StoredReply, json.loads(data.decode()))
 
 
 def _is_sound(reply: Reply, prepared: Prepared) -> bool:

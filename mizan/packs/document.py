@@ -36,7 +36,7 @@ class Document:
         return Document, (self._section, self.data, self.kind)
 
     def with_data(self, data: Any) -> Document:
-        """It has nothing that was remembered of the old data."""
+        """The same text with other data, and with nothing that was remembered of the old."""
         return Document(self._section, data, self.kind)
 
     def diagnose(self, fault: Fault) -> Diagnostic:

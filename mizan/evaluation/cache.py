@@ -97,7 +97,7 @@ class VerdictCache:
         return Answer(Reply._make(_reply_values(entry)), seconds=entry.seconds, cached=True, cost=0.0)
 
     def keep(self, key: Key, answer: Answer, prepared: Prepared, result: Result | None) -> None:
-        """A reply that has just come. `result` is that of its case, unless other calls are still out."""
+        """A reply that has just come. `result` is that of its case, if it has no other call."""
         if key is None or answer.reply is None:
             return
         if (result and not result.error) or _is_sound(answer.reply, prepared):

@@ -157,15 +157,19 @@ class Runner:
         self._judging.options.unless_stopped()
         first, number = call.pending, call.number
         answer = caller.answer(first.prepared, number)
+        key, is_only_call = first.keys[number], len(first.keys) == 1
+        if not is_only_call:
+            # Before another thread can conclude the case, and drop the replies that gave no verdict.
+            self._cache.keep(key, answer, first.prepared, None)
         shared = structs.replace(answer, cached=bool(answer.reply), cost=0.0)
-        for place, each in enumerate([call, *self._sharers.pop(first.keys[number], ())]):
+        for place, each in enumerate([call, *self._sharers.pop(key, ())]):
             pending = each.pending
             with self._lock:
                 pending.answers[each.number] = shared if place else answer
                 is_whole = all(pending.answers)
             result = self._conclude(pending) if is_whole else None
-            if not place:
-                self._cache.keep(first.keys[number], answer, first.prepared, result)
+            if is_only_call and not place:
+                self._cache.keep(key, answer, first.prepared, result)
             if result:
                 self._cache.review(pending.keys, pending.answers, result)
                 self._done.append((pending.index, result))

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,18 @@ def test_an_error_is_never_cached_and_its_good_samples_are(mizan, standin, bad):
 def test_samples_with_no_majority_are_asked_again(mizan, standin):
     standin.reply(replies.verdict(passed=True), replies.verdict(passed=False))
     assert [run_one(mizan, boul(), "--sampling-count", 2).code for _ in range(2)] == [3, 0]
+
+
+def test_a_sample_that_is_slow_to_be_written_does_not_outlast_its_split(mizan, standin, monkeypatch):
+    write_entry, delays = cache.VerdictCache._write, [0, 0.3]
+
+    def slow_at_first(*arguments):
+        time.sleep(delays.pop())
+        write_entry(*arguments)
+
+    monkeypatch.setattr(cache.VerdictCache, "_write", slow_at_first)
+    standin.reply(replies.verdict(passed=True), replies.verdict(passed=False))
+    assert (run_one(mizan, boul(), "--sampling-count", 2).code, delays, entries()) == (3, [], [])
 
 
 def test_rows_that_are_the_same_share_one_call(mizan, standin):
